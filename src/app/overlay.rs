@@ -1,0 +1,92 @@
+//! Each kernel's passes as bars against a memory copy.
+
+use egui::{Align, Color32, Frame, Layout, Rect, RichText, Sense, Stroke, Ui, UiBuilder, pos2, vec2};
+
+use crate::engine::Kernel;
+use crate::live::Status;
+use crate::profile::{KernelProfile, PassProfile};
+use crate::units::si_digits;
+
+pub(super) const WIDTH: f32 = 336.0;
+const COPY_COLOUR: Color32 = Color32::from_gray(235);
+
+pub(super) fn kernel_colour(kernel: Kernel) -> Color32 {
+    match kernel {
+        Kernel::Naive => Color32::from_rgb(242, 142, 43),
+        Kernel::Shared => Color32::from_rgb(237, 201, 72),
+        Kernel::Fused => Color32::from_rgb(104, 190, 110),
+        Kernel::Auto | Kernel::Blocked => Color32::from_rgb(96, 165, 235),
+    }
+}
+
+/// In the top right corner of `area`, and dark in either theme, since it may lie over the field.
+pub(super) fn overlay_ui(ui: &mut Ui, area: Rect, status: &Status, clock: &str) {
+    let place =
+        Rect::from_min_max(pos2(area.right() - WIDTH - 8.0, area.top() + 8.0), area.right_bottom() - vec2(8.0, 0.0));
+    let mut ui = ui.new_child(UiBuilder::new().max_rect(place).layout(Layout::top_down(Align::Min)));
+    *ui.visuals_mut() = egui::Visuals::dark();
+    ui.style_mut().interaction.selectable_labels = false;
+    ui.spacing_mut().item_spacing.y = 1.0;
+    ui.spacing_mut().interact_size.y = 15.0;
+    Frame::new().fill(Color32::from_rgba_unmultiplied(16, 19, 26, 232)).corner_radius(6.0).inner_margin(10.0).show(&mut ui, |ui| {
+        ui.set_width(WIDTH - 20.0);
+        ui.label(RichText::new("Bandwidth against a memory copy").color(Color32::WHITE));
+        let rates = status.profiles.iter().flat_map(|(_, profile)| profile.passes.iter().map(|pass| pass.bytes_per_second.median).chain([profile.copy_rate]));
+        let full_scale = 1.04 * rates.fold(0.0, f64::max);
+        for (kernel, profile) in &status.profiles {
+            ui.add_space(6.0);
+            kernel_ui(ui, *kernel, profile, *kernel == status.kernel, full_scale);
+        }
+        ui.add_space(7.0);
+        let note = |ui: &mut Ui, text: &str| ui.label(RichText::new(text).size(11.0).color(Color32::from_gray(165)));
+        if status.profiles.len() < 2 {
+            note(ui, "Press 1 to 4 to try another kernel on the same wave.");
+        }
+        note(ui, &format!("The white mark is a measured copy of as much memory as the kernel works on. Times are from {clock}. Bytes are each kernel's declared traffic, not counted by hardware."));
+    });
+}
+
+fn kernel_ui(ui: &mut Ui, kernel: Kernel, profile: &KernelProfile, is_running: bool, full_scale: f64) {
+    let ink = Color32::from_gray(if is_running { 255 } else { 175 });
+    let fill = kernel_colour(kernel).gamma_multiply(if is_running { 1.0 } else { 0.6 });
+    ui.horizontal(|ui| {
+        ui.label(
+            RichText::new(format!("{kernel}{}", if is_running { " (running)" } else { "" }))
+                .color(kernel_colour(kernel)),
+        )
+        .on_hover_text(kernel.idea());
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.label(RichText::new(si_digits(profile.updates_per_second(), "cell/s", 3)).color(ink));
+            ui.label(
+                RichText::new(format!("copy {}  ", gigabytes(profile.copy_rate)))
+                    .size(11.0)
+                    .color(Color32::from_gray(165)),
+            );
+        });
+    });
+    for pass in &profile.passes {
+        ui.horizontal(|ui| pass_ui(ui, pass, profile.copy_rate, full_scale, ink, fill));
+    }
+}
+
+fn pass_ui(ui: &mut Ui, pass: &PassProfile, copy_rate: f64, full_scale: f64, ink: Color32, fill: Color32) {
+    let rate = pass.bytes_per_second.median;
+    let figures = format!(
+        "{:<3} {:>7} {:>9} {:>3.0}%",
+        pass.name,
+        si_digits(pass.seconds.median, "s", 3),
+        gigabytes(rate),
+        100.0 * rate / copy_rate
+    );
+    ui.label(RichText::new(figures).monospace().size(11.5).color(ink));
+    let (track, _) = ui.allocate_exact_size(vec2(ui.available_width(), 9.0), Sense::hover());
+    let x_of = |rate: f64| track.left() + track.width() * (rate / full_scale) as f32;
+    ui.painter().rect_filled(track, 2.0, Color32::from_gray(48));
+    ui.painter().rect_filled(track.with_max_x(x_of(rate)), 2.0, fill);
+    ui.painter().vline(x_of(copy_rate), track.y_range().expand(2.5), Stroke::new(1.5, COPY_COLOUR));
+}
+
+fn gigabytes(bytes_per_second: f64) -> String {
+    let rate = bytes_per_second / 1e9;
+    format!("{rate:.*} GB/s", usize::from(rate < 100.0))
+}

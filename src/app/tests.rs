@@ -1,0 +1,201 @@
+//! Drives the window as a user would, through its accessibility tree.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use egui::Key;
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+
+use super::{App, Shown};
+use crate::{Component, Device, Kernel, Options, Scene, Simulation};
+
+const SCENE: &str = "
+    version = 1
+    domain = { size = [0.8, 0.6], cell = 0.005, samples = 3000 }
+    materials.soil = { permittivity = 5 }
+    waveforms.pulse = { frequency = 800e6 }
+    shapes = [{ type = 'layer', material = 'soil', top = 0.4 }]
+    sources = [{ position = [0.3, 0.45], waveform = 'pulse' }]
+    receivers = [{ position = [0.4, 0.45] }]";
+
+type Window = Harness<'static, App>;
+
+fn open(name: &str, scene: Scene, device: Device) -> Window {
+    let options = Options::default().device(device);
+    let mut window = Harness::builder()
+        .with_size([1280.0, 800.0])
+        .build_eframe(|context| App::new(&context.egui_ctx, Path::new(name), scene, options));
+    until(&mut window, "the first picture", |shown| shown.picture.is_some());
+    window
+}
+
+fn small_window() -> Window {
+    open("small", Scene::from_toml(SCENE).unwrap(), Device::Cpu)
+}
+
+fn shown(window: &Window) -> &Shown {
+    window.state().shown.as_ref().unwrap()
+}
+
+/// The deadline only keeps a failure from hanging.
+fn wait(window: &mut Window, what: &str, holds: impl Fn(&App) -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(180);
+    loop {
+        window.step();
+        if holds(window.state()) {
+            return window.step();
+        }
+        assert!(
+            Instant::now() < deadline,
+            "gave up waiting for {what}; the last message was {:?}",
+            window.state().message
+        );
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+fn until(window: &mut Window, what: &str, holds: impl Fn(&Shown) -> bool) {
+    wait(window, what, |app| app.shown.as_ref().is_some_and(&holds));
+}
+
+fn pause(window: &mut Window) -> usize {
+    window.get_by_label("Pause").click();
+    until(window, "the pause", |shown| !shown.is_playing());
+    shown(window).step()
+}
+
+fn run_kernel(window: &mut Window, kernel: Kernel, steps: usize) {
+    until(window, "the swap", |shown| shown.status.as_ref().is_some_and(|status| status.kernel == kernel));
+    let swapped_at = shown(window).step();
+    until(window, "steps with the new kernel", |shown| shown.step() >= swapped_at + steps);
+}
+
+fn uninterrupted(steps: usize) -> Simulation {
+    let mut simulation = Simulation::new(
+        &Scene::from_toml(SCENE).unwrap(),
+        &Options::default().device(Device::Cpu).kernel(Kernel::Naive),
+    )
+    .unwrap();
+    simulation.advance(steps).unwrap();
+    simulation
+}
+
+#[test]
+fn it_opens_running_and_obeys_the_transport() {
+    let mut window = small_window();
+    until(&mut window, "the wave to move by itself", |shown| shown.step() > 50);
+    let paused_at = pause(&mut window);
+
+    window.get_by_label("Step").click();
+    until(&mut window, "one step", |shown| shown.step() != paused_at);
+    assert_eq!(shown(&window).step(), paused_at + 1);
+
+    window.get_by_label("Restart").click();
+    until(&mut window, "the restart", |shown| shown.step() == 0 && shown.trace[0].is_empty());
+    window.key_press(Key::Space);
+    until(&mut window, "play", |shown| shown.is_playing() && shown.step() > 0);
+}
+
+#[test]
+fn a_paused_window_asks_for_no_repaint() {
+    let mut window = small_window();
+    pause(&mut window);
+    window.remove_cursor();
+    window.run_steps(10);
+    std::thread::sleep(Duration::from_millis(200));
+    window.run_steps(3);
+    std::thread::sleep(Duration::from_millis(200));
+    assert!(!window.ctx.has_requested_repaint(), "{:?}", window.ctx.repaint_causes());
+}
+
+#[test]
+fn swapping_kernels_leaves_the_trace_unbroken_and_their_figures_on_show() {
+    let mut window = small_window();
+    window.get_by_label("1 naive").click();
+    run_kernel(&mut window, Kernel::Naive, 40);
+    for (key, kernel) in [(Key::Num2, Kernel::Shared), (Key::Num3, Kernel::Fused), (Key::Num4, Kernel::Blocked)] {
+        window.key_press(key);
+        run_kernel(&mut window, kernel, 40);
+    }
+    let steps = pause(&mut window);
+    let trace = &shown(&window).trace[0];
+    assert!(trace.iter().any(|value| value.abs() > 1.0));
+    assert_eq!(*trace, uninterrupted(steps).trace(0, Component::Ez).unwrap());
+    for label in ["naive", "shared", "fused", "blocked (running)"] {
+        window.get_by_label(label);
+    }
+    window.get_by_label_contains("declared traffic");
+}
+
+#[test]
+fn it_saves_the_instant_on_screen_and_overwrites_nothing() {
+    let (mut window, folder) = (small_window(), tempfile::tempdir().unwrap());
+    window.state_mut().save_folder = folder.path().to_owned();
+    until(&mut window, "a wave", |shown| shown.step() > 150);
+    let step = pause(&mut window);
+    for (button, name) in [("Save HDF5", ".h5"), ("Save HDF5", "-2.h5"), ("Save PNG", ".png")] {
+        window.get_by_label(button).click();
+        let path = folder.path().join(format!("small-step{step}{name}"));
+        wait(&mut window, "the file", |app| app.message == Some((format!("saved {}", path.display()), false)));
+    }
+    let file = hdf5::File::open(folder.path().join(format!("small-step{step}.h5"))).unwrap();
+    assert_eq!(file.dataset("snapshots/step").unwrap().read_raw::<usize>().unwrap(), [step]);
+    assert_eq!(
+        file.dataset("snapshots/Ez").unwrap().read_raw::<f64>().unwrap(),
+        uninterrupted(step).snapshot().unwrap().values(Component::Ez).unwrap()
+    );
+    let picture = image::open(folder.path().join(format!("small-step{step}.png"))).unwrap().into_rgb8();
+    assert!(
+        picture.pixels().filter(|pixel| pixel[0].abs_diff(pixel[2]) > 80).count() > 10_000,
+        "the picture shows no wave"
+    );
+}
+
+#[test]
+fn a_failed_save_is_shown_and_the_scene_goes_on() {
+    let mut window = small_window();
+    window.state_mut().save_folder = "no such folder".into();
+    window.get_by_label("Save HDF5").click();
+    wait(&mut window, "the failure", |app| matches!(app.message, Some((_, true))));
+    window.get_by_label_contains("does not exist");
+    let step = shown(&window).step();
+    until(&mut window, "more steps", |shown| shown.step() > step);
+}
+
+#[test]
+fn the_picker_opens_another_scene_with_its_warnings() {
+    let mut window = small_window();
+    window.get_by_role(egui::accesskit::Role::ComboBox).click();
+    window.run_steps(2);
+    window.get_by_label("soil-iron-magnetic").click();
+    until(&mut window, "the other scene", |shown| {
+        shown.opened.model.grid.cells == [2000, 1000] && shown.picture.is_some()
+    });
+    window.get_by_label_contains("too few cells a wavelength in `iron`");
+}
+
+/// Leaves its picture in the folder that `GROUNDWAVE_PICTURES` names, if it is set.
+#[test]
+#[ignore = "needs an NVIDIA GPU, and Vulkan to render with"]
+fn gpu_window_runs_every_kernel_on_a_small_and_a_large_grid() {
+    for (name, scene, steps) in [
+        ("soil-iron", Scene::builtin("soil-iron").unwrap(), 230),
+        ("8192", crate::bench::fdtd::scene(8192).unwrap(), 150),
+    ] {
+        let mut window = open(name, scene, Device::Cuda(0));
+        for (key, kernel) in [Key::Num1, Key::Num2, Key::Num3, Key::Num4].into_iter().zip(Kernel::LADDER) {
+            window.key_press(key);
+            run_kernel(&mut window, kernel, steps);
+        }
+        pause(&mut window);
+        window.remove_cursor();
+        window.run_steps(3);
+        window.get_by_label_contains("CUDA events");
+        let picture = window.render().unwrap();
+        assert!(picture.pixels().filter(|pixel| pixel[0].abs_diff(pixel[2]) > 80).count() > 1000);
+        if let Some(folder) = std::env::var_os("GROUNDWAVE_PICTURES") {
+            picture.save(Path::new(&folder).join(format!("window-{name}.png"))).unwrap();
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! `groundwave check` and `groundwave convert`: reading a scene without running it.
+
+use std::path::{Path, PathBuf};
+
+use super::{labelled, say, warn};
+use crate::error::Result;
+use crate::format::refuse_to_overwrite_input;
+use crate::memory::Needs;
+use crate::real::Precision;
+use crate::scene::Scene;
+use crate::units::{counted, metres, si, si_digits};
+
+pub(super) fn check(name: &Path, traces: Option<usize>, precision: Precision) -> Result<()> {
+    let scene = Scene::open(name)?;
+    let traces = traces.unwrap_or(scene.traces());
+    let warnings = scene.check(traces)?;
+    warn(&warnings);
+    let (grid, needs) = (scene.grid(), Needs::of(&scene, precision, traces));
+    let bytes = |bytes: f64| si_digits(bytes, "B", 3);
+    let receivers = scene.antennas().skip(scene.sources.len()).map(|antenna| antenna.stations.len()).sum();
+    let [on_cpu, on_gpu] = [1.0, 2.0].map(|states| bytes(states * needs.state + needs.shot_traces + needs.tables));
+    say(&labelled(&[
+        ("scene", if scene.title.is_empty() { name.display().to_string() } else { scene.title.clone() }),
+        (
+            "grid",
+            format!(
+                "{} × {} cells of {} × {}, {}{}",
+                grid.cells[0],
+                grid.cells[1],
+                metres(grid.spacing[0]),
+                metres(grid.spacing[1]),
+                grid.mode,
+                grid.invariant
+            ),
+        ),
+        (
+            "time",
+            format!(
+                "{} of {}, to {}",
+                counted(scene.samples(), "step"),
+                si(scene.time_step(), "s"),
+                si(scene.time_window(), "s")
+            ),
+        ),
+        (
+            "survey",
+            [counted(scene.sources.len(), "source"), counted(receivers, "receiver"), counted(traces, "trace")]
+                .join(", "),
+        ),
+        (
+            "memory",
+            format!(
+                "one trace takes about {on_gpu} on a GPU or {on_cpu} on the CPU, in {precision} precision; the host keeps {}",
+                bytes(needs.host)
+            ),
+        ),
+        (
+            "verdict",
+            if warnings.is_empty() {
+                "ready to run".to_owned()
+            } else {
+                format!("it will run, with {}", counted(warnings.len(), "warning"))
+            },
+        ),
+    ]))
+}
+
+pub(super) fn convert(name: &Path, output: Option<PathBuf>) -> Result<()> {
+    let scene = Scene::open(name)?;
+    let output = output.unwrap_or_else(|| name.with_extension("toml"));
+    refuse_to_overwrite_input(&scene, &output)?;
+    warn(&scene.warnings(scene.traces()));
+    scene.save(&output)?;
+    say(&format!("wrote {}", output.display()))
+}

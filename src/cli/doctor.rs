@@ -1,0 +1,92 @@
+//! `groundwave doctor`: what this machine has, and whether the kernels are right on it.
+
+use rayon::prelude::*;
+
+use super::explore::why_no_window;
+use super::{labelled, say};
+use crate::bench::verify::{FAMILIES, Family, SIZES, verify};
+use crate::engine::cuda::program::cache_folder;
+use crate::engine::{Device, Hardware};
+use crate::error::{Error, Result};
+use crate::options::Options;
+use crate::units::si_digits;
+
+pub(super) fn doctor(verify: bool, device: Device, threads: Option<usize>) -> Result<()> {
+    let open = |device| Options { device, threads, ..Options::default() }.open();
+    let (cpu, gpu) = (
+        open(Device::Cpu)?,
+        open(if let Device::Cuda(number) = device { Device::Cuda(number) } else { Device::Cuda(0) }),
+    );
+    let free = |hardware: &Hardware| hardware.free_memory().map(|bytes| si_digits(bytes as f64, "B", 3));
+    let mut lines = vec![
+        ("version", env!("CARGO_PKG_VERSION").to_owned()),
+        ("cpu", format!("{}, {} free", cpu.name(), free(&cpu)?)),
+    ];
+    match &gpu {
+        Ok(hardware @ Hardware::Cuda(gpu)) => {
+            let (driver, nvrtc) = (gpu.driver_version, &gpu.nvrtc);
+            lines.extend([
+                (
+                    "gpu",
+                    format!(
+                        "{}, sm_{}, {} multiprocessors, {} free",
+                        gpu.name,
+                        gpu.architecture,
+                        gpu.multiprocessors,
+                        free(hardware)?
+                    ),
+                ),
+                ("driver", format!("supports CUDA {}.{}", driver.0, driver.1)),
+                ("nvrtc", format!("{}.{}, {}", nvrtc.version.0, nvrtc.version.1, nvrtc.path.display())),
+                (
+                    "cache",
+                    cache_folder().map_or_else(
+                        || "none: set GROUNDWAVE_CACHE to keep compiled kernels".to_owned(),
+                        |folder| folder.display().to_string(),
+                    ),
+                ),
+            ]);
+        }
+        Ok(Hardware::Cpu(_)) => {}
+        Err(why) => lines.push((
+            "gpu",
+            format!("none: {why}. With an NVIDIA card, install a driver for CUDA 12 or later; the CPU works without"),
+        )),
+    }
+    lines.push(("window", why_no_window().map_or_else(|| "a display is set".to_owned(), |why| format!("none: {why}"))));
+    say(&labelled(&lines))?;
+
+    let devices = match device {
+        Device::Cpu => vec![cpu],
+        Device::Cuda(_) => vec![gpu?],
+        Device::Auto => gpu.into_iter().chain([cpu]).collect(),
+    };
+    devices.iter().filter(|_| verify).try_for_each(verify_device)
+}
+
+fn verify_device(hardware: &Hardware) -> Result<()> {
+    let against_cpu = if hardware.device() == Device::Cpu { "" } else { ", and against the CPU" };
+    say(&format!(
+        "\n{}: four kernels and mid-run swaps, bit for bit on {} grids{against_cpu}",
+        hardware.device(),
+        SIZES.len()
+    ))?;
+    let check = |(index, &family): (usize, &Family)| {
+        SIZES.into_iter().zip(100 * index as u64..).try_for_each(|(cells, seed)| verify(hardware, family, cells, seed))
+    };
+    // In parallel, since on a GPU most of the time goes to compiling each family's variant.
+    let outcomes: Vec<Result<()>> = FAMILIES.par_iter().enumerate().map(check).collect();
+    for (family, outcome) in FAMILIES.iter().zip(&outcomes) {
+        say(&outcome
+            .as_ref()
+            .map_or_else(|why| format!("  FAILED  {why}"), |()| format!("  ok      {}", family.name)))?;
+    }
+    match outcomes.iter().filter(|outcome| outcome.is_err()).count() {
+        0 => Ok(()),
+        failed => Err(Error::Computation(format!(
+            "{failed} of {} checks failed on {}: do not trust its results",
+            outcomes.len(),
+            hardware.device()
+        ))),
+    }
+}

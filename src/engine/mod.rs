@@ -1,0 +1,120 @@
+//! Advances a model's state on a device.
+//!
+//! The seam is `advance(kernel, steps)`. Between calls the state has one layout, whatever the kernel and
+//! the device, so changing kernel is only an argument.
+
+pub(crate) mod cpu;
+pub(crate) mod cuda;
+mod hardware;
+mod kernel;
+mod layout;
+mod reach;
+
+use std::ops::Range;
+
+pub use hardware::Device;
+pub(crate) use hardware::{Hardware, Notify};
+pub use kernel::Kernel;
+pub(crate) use layout::Layout;
+pub(crate) use reach::Scope;
+
+use crate::error::Result;
+use crate::grid::Field;
+use crate::model::{Model, Tap};
+use crate::profile::PassSample;
+use crate::real::{Real, Values};
+use kernel::Pass;
+use reach::Reach;
+
+/// The antennas of one trace.
+pub(crate) struct Shot {
+    taps: Vec<Tap>,
+    reach: Reach,
+}
+
+impl Shot {
+    pub fn new(model: &Model, trace: usize, scope: Scope) -> Self {
+        let taps = model.taps(trace);
+        Self { reach: Reach::new(scope, &taps, model.samples), taps }
+    }
+
+    /// The values that are not zero before the first step, by their index in the state.
+    fn initial_values<'a>(&'a self, layout: &'a Layout) -> impl Iterator<Item = (usize, f64)> + 'a {
+        self.taps.iter().filter_map(|tap| {
+            let drive = tap.drive.as_ref()?;
+            Some((layout.index(drive.field, tap.element), drive.initial?))
+        })
+    }
+}
+
+/// Part of the grid, reduced to pixels that each stand for a block of cells.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Viewport {
+    pub first: [usize; 2],
+    pub block: [usize; 2],
+    pub pixels: [usize; 2],
+}
+
+/// What a call to [`Engine::advance`] did.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Work {
+    /// Cell updates performed; skipped cells and halos do not count.
+    pub updates: f64,
+    /// The declared traffic of those updates.
+    pub bytes: f64,
+    /// Each pass, if timing was asked for.
+    pub passes: Vec<PassSample>,
+}
+
+impl Work {
+    /// Counts a pass that took `cells` through `steps`, and returns it, not yet timed.
+    fn count(&mut self, pass: Pass, cells: f64, steps: usize, bytes_per_cell: f64) -> PassSample {
+        let sample = PassSample {
+            name: pass.name(),
+            seconds: 0.0,
+            bytes: cells * bytes_per_cell,
+            updates: cells * steps as f64 * pass.share(),
+        };
+        self.updates += sample.updates;
+        self.bytes += sample.bytes;
+        sample
+    }
+}
+
+/// `kernel` is never `Auto` here, and steps never pass the model's last sample.
+pub(crate) trait Engine: Send {
+    /// Puts these shots at rest, in place of any earlier ones.
+    fn start(&mut self, shots: Vec<Shot>) -> Result<()>;
+
+    /// Does now whatever the kernel's first use would wait for, and gives its steps a pass.
+    fn prepare(&mut self, kernel: Kernel) -> Result<usize>;
+
+    /// Returns when the steps are done.
+    fn advance(&mut self, kernel: Kernel, steps: Range<usize>, timed: bool) -> Result<Work>;
+
+    /// What a shot recorded, as [step][channel][field].
+    fn samples(&self, shot: usize, steps: Range<usize>) -> Result<Values>;
+
+    /// A shot's whole state, as its [`Layout`] has it.
+    fn save(&self, shot: usize) -> Result<Values>;
+
+    fn load(&mut self, shot: usize, state: &Values) -> Result<()>;
+
+    /// The three arrays, each row by row from the bottom.
+    fn fields(&self, shot: usize) -> Result<[Values; 3]>;
+
+    /// The signed peak of each pixel's block of the first shot, row by row from the bottom.
+    fn view(&self, field: Field, viewport: Viewport) -> Result<Vec<f32>>;
+}
+
+/// Picks the three arrays out of a state.
+fn fields_of<T: Real>(layout: &Layout, state: &[T]) -> [Values; 3] {
+    let [columns, rows] = layout.cells;
+    Field::ALL.map(|field| {
+        let mut values = Vec::with_capacity(columns * rows);
+        for j in 0..rows {
+            values.extend(state[layout.index(field, [0, j])..][..columns].iter().map(|value| value.unsigned_zero()));
+        }
+        T::into_values(values)
+    })
+}

@@ -1,0 +1,254 @@
+//! A result: gprMax's output layout, plus a format version, the scene, and any snapshots.
+
+use std::path::Path;
+
+use hdf5::{Dataset, File, Group, H5Type};
+use ndarray::ArrayView2;
+
+use super::{Attributes, GPRMAX_VERSION, unicode, write_reals};
+use crate::error::Result;
+use crate::format::{StagedFile, refuse_to_overwrite_input, toml};
+use crate::grid::{Field, Grid};
+use crate::named::Named;
+use crate::radargram::{Excitation, Radargram, Recording};
+use crate::real::Values;
+use crate::scene::{Scene, Signal, SourceKind, Station};
+use crate::snapshot::Snapshot;
+
+const FORMAT_VERSION: i64 = 1;
+
+/// A result being written. Snapshots go to disk as they come; the file takes its name when it is finished.
+pub(crate) struct ResultFile {
+    // Declared first, so that it is closed before its file is removed.
+    file: File,
+    staged: StagedFile,
+    frames: usize,
+}
+
+impl ResultFile {
+    pub fn create(path: &Path, scene: &Scene) -> Result<Self> {
+        refuse_to_overwrite_input(scene, path)?;
+        let staged = StagedFile::new(path)?;
+        let file = File::create(staged.path()).map_err(|why| staged.failure(why))?;
+        Ok(Self { file, staged, frames: 0 })
+    }
+
+    pub fn append(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.frames += 1;
+        append_frame(&self.file, snapshot, self.frames).map_err(|why| self.staged.failure(why))
+    }
+
+    /// Without a radargram the file holds only snapshots.
+    pub fn finish(self, scene: &Scene, radargram: Option<&Radargram>) -> Result<()> {
+        let Self { file, staged, .. } = self;
+        let folder = staged.path().parent().unwrap_or(Path::new(""));
+        let written = describe(&file, scene, folder, radargram)
+            .and_then(|()| radargram.map_or(Ok(()), |radargram| write_traces(&file, radargram)));
+        written.and_then(|()| file.flush()).and_then(|()| file.close()).map_err(|why| staged.failure(why))?;
+        staged.commit()
+    }
+}
+
+impl Radargram {
+    /// Writes an HDF5 file in gprMax's layout: that of one trace, or for several the merged one.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        ResultFile::create(path.as_ref(), &self.scene)?.finish(&self.scene, Some(self))
+    }
+}
+
+impl Snapshot {
+    /// Writes an HDF5 file with this one frame under `/snapshots`, and the scene that made it.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let mut file = ResultFile::create(path.as_ref(), &self.scene)?;
+        file.append(self)?;
+        file.finish(&self.scene, None)
+    }
+}
+
+fn describe(file: &File, scene: &Scene, folder: &Path, radargram: Option<&Radargram>) -> hdf5::Result<()> {
+    let grid = scene.grid();
+    file.text("gprMax", GPRMAX_VERSION)?;
+    file.text("Groundwave", env!("CARGO_PKG_VERSION"))?;
+    file.number("GroundwaveFormatVersion", FORMAT_VERSION)?;
+    file.text("Title", &crate::diagnostic::plain_text(&scene.title))?;
+    file.number("Iterations", scene.samples() as i64)?;
+    file.number("dt", scene.time_step())?;
+    file.vector("nx_ny_nz", &grid.invariant.join(grid.cells, grid.mode.layers()).map(|n| n as i64))?;
+    file.vector("dx_dy_dz", &grid.spacing_xyz())?;
+    for (name, step) in [("srcsteps", scene.survey.source_step), ("rxsteps", scene.survey.receiver_step)] {
+        file.vector(name, &grid.invariant.join(grid.snap(step), 0).map(|n| n as i32))?;
+    }
+    let (sources, receivers) =
+        radargram.map_or((0, 0), |radargram| (radargram.excitations.len(), radargram.receivers()));
+    for (name, count) in [("nsrc", sources), ("nrx", receivers), ("nports", 0), ("neigenmodeports", 0)] {
+        file.number(name, count as i64)?;
+    }
+    if !scene.drawn_seeds.is_empty() {
+        file.vector("DrawnSeeds", &scene.drawn_seeds)?;
+    }
+    // A dataset, since an attribute has little room.
+    file.new_dataset::<hdf5::types::VarLenUnicode>()
+        .create("scene")?
+        .write_scalar(&unicode(&toml::write(scene, folder)))
+}
+
+fn write_traces(file: &File, radargram: &Radargram) -> hdf5::Result<()> {
+    let (grid, merged) = (radargram.scene.grid(), radargram.traces > 1);
+    let receivers = file.create_group("rxs")?;
+    for (index, recording) in radargram.recordings.iter().enumerate() {
+        write_receiver(&receivers.create_group(&format!("rx{}", index + 1))?, radargram, index, recording)?;
+    }
+    if !merged {
+        let sources = file.create_group("srcs")?;
+        return radargram.excitations.iter().zip(1..).try_for_each(|(excitation, number)| {
+            write_source(&sources.create_group(&format!("src{number}"))?, radargram, excitation)
+        });
+    }
+    file.number("ntraces", radargram.traces as i64)?;
+    file.number("MergedOutput", true)?;
+    file.number("MergedOutputSchemaVersion", 1i64)?;
+    file.text("MergedContent", "real_time_domain_receivers_and_terminal_voltages")?;
+    let metadata = file.create_group("trace_metadata")?;
+    metadata.number("NumberOfTraces", radargram.traces as i64)?;
+    metadata.number("SchemaVersion", 1i64)?;
+    let receivers = radargram
+        .recordings
+        .iter()
+        .zip(1..)
+        .map(|(recording, number)| (format!("rxs/rx{number}"), recording.station, recording.layer));
+    let sources = radargram
+        .excitations
+        .iter()
+        .zip(1..)
+        .map(|(excitation, number)| (format!("srcs/src{number}"), excitation.station, grid.mode.live_layer()));
+    for (name, station, layer) in receivers.chain(sources) {
+        let group = metadata.create_group(&name)?;
+        let (nodes, positions): (Vec<_>, Vec<_>) =
+            (0..radargram.traces).map(|trace| place(&grid, station, layer, trace)).unzip();
+        group
+            .new_dataset::<i64>()
+            .shape([radargram.traces, 3])
+            .create("GridPosition")?
+            .write_raw(nodes.as_flattened())?;
+        group
+            .new_dataset::<f64>()
+            .shape([radargram.traces, 3])
+            .create("Position")?
+            .write_raw(positions.as_flattened())?;
+    }
+    Ok(())
+}
+
+/// In cells and in metres, as x, y, z.
+fn place(grid: &Grid, station: Station, layer: usize, trace: usize) -> ([i64; 3], [f64; 3]) {
+    let node = station.node(trace);
+    (grid.invariant.join(node, layer as i64), grid.invariant.join(grid.metres(node), layer as f64 * grid.thickness))
+}
+
+/// Writes where the first trace has an antenna, and returns gprMax's name for it: `Kind(i,j,k)`.
+fn write_place(group: &Group, grid: &Grid, station: Station, layer: usize, kind: &str) -> hdf5::Result<String> {
+    let (node, position) = place(grid, station, layer, 0);
+    group.vector("Position", &position)?;
+    group.vector("GridPosition", &node.map(|n| n as i32))?;
+    Ok(format!("{kind}({},{},{})", node[0], node[1], node[2]))
+}
+
+fn write_receiver(group: &Group, radargram: &Radargram, index: usize, recording: &Recording) -> hdf5::Result<()> {
+    let (samples, traces, time_step) = (radargram.samples(), radargram.traces, radargram.time_step());
+    let generated = write_place(group, &radargram.scene.grid(), recording.station, recording.layer, "Rx")?;
+    group.text("Name", recording.name.as_ref().unwrap_or(&generated))?;
+    group.text("NameKind", if recording.name.is_some() { "user" } else { "generated" })?;
+    group.number("BuildIndex", index as i64)?;
+    for (component, values) in &recording.outputs {
+        if group.link_exists(component.name()) {
+            continue;
+        }
+        let by_sample: Vec<f64> = (0..samples * traces)
+            .map(|at| values.get(at % traces * samples + at / traces).copied().unwrap_or(0.0))
+            .collect();
+        let shape = &[samples, traces][..if traces > 1 { 2 } else { 1 }];
+        let dataset = write_reals(group, component.name(), radargram.precision, shape, &by_sample)?;
+        dataset.text("Quantity", component.name())?;
+        dataset.number("SampleInterval", time_step)?;
+        dataset.number("TimeSampleOffset", if component.is_electric() { 0.0 } else { -time_step / 2.0 })?;
+    }
+    Ok(())
+}
+
+fn write_source(group: &Group, radargram: &Radargram, excitation: &Excitation) -> hdf5::Result<()> {
+    let (scene, source) = (&radargram.scene, &excitation.source);
+    let kind = match source.kind {
+        SourceKind::Voltage => "VoltageSource",
+        SourceKind::Hertzian => "HertzianDipole",
+        SourceKind::Magnetic => "MagneticDipole",
+    };
+    let name = write_place(group, &scene.grid(), excitation.station, scene.domain.mode.live_layer(), kind)?;
+    group.text("ID", &name)?;
+    group.text("Type", kind)?;
+    group.text("Polarisation", source.axis.name())?;
+
+    let group = group.create_group("excitation")?;
+    write_reals(&group, "samples", radargram.precision, &[excitation.samples.len()], &excitation.samples)?;
+    group.number("SampleInterval", scene.time_step())?;
+    group.number("TimeSampleOffset", excitation.time_offset * scene.time_step())?;
+    group.number("SourceStartTime", source.start)?;
+    group.number("SourceStopTime", source.stop.unwrap_or(f64::INFINITY).min(scene.time_window()))?;
+    group.text("WaveformID", &source.waveform)?;
+    match scene.waveform(&source.waveform).map(|waveform| &waveform.signal) {
+        Some(&Signal::Formula { pulse, amplitude, frequency }) => {
+            group.text("WaveformType", pulse.name())?;
+            group.number("WaveformAmplitude", amplitude)?;
+            group.number("WaveformFrequency", frequency)
+        }
+        _ => group.text("WaveformType", "user"),
+    }
+}
+
+/// Makes `/snapshots` hold `frames` frames, of which this snapshot is the last.
+fn append_frame(file: &File, snapshot: &Snapshot, frames: usize) -> hdf5::Result<()> {
+    /// Values in a chunk: a frame is cut into bands of rows of about this many.
+    const CHUNK: usize = 1 << 18;
+    fn grow<T: H5Type>(group: &Group, name: &str, frame: &[usize], frames: usize) -> hdf5::Result<Dataset> {
+        let with_frames = |frames: usize| [&[frames], frame].concat();
+        if frames == 1 {
+            let extents: Vec<hdf5::Extent> =
+                [hdf5::Extent::resizable(0)].into_iter().chain(frame.iter().map(|&n| n.into())).collect();
+            let chunk = if let &[rows, columns] = frame {
+                vec![1, rows.div_ceil((rows * columns).div_ceil(CHUNK)), columns]
+            } else {
+                vec![256]
+            };
+            group.new_dataset::<T>().chunk(chunk).shape(hdf5::SimpleExtents::from_vec(extents)).create(name)?;
+        }
+        let dataset = group.dataset(name)?;
+        dataset.resize(with_frames(frames))?;
+        Ok(dataset)
+    }
+    fn write<T: H5Type>(
+        group: &Group,
+        name: &str,
+        [columns, rows]: [usize; 2],
+        values: &[T],
+        frames: usize,
+    ) -> hdf5::Result<Dataset> {
+        let dataset = grow::<T>(group, name, &[rows, columns], frames)?;
+        dataset.write_slice(ArrayView2::from_shape((rows, columns), values)?, (frames - 1, .., ..))?;
+        Ok(dataset)
+    }
+    let group = if frames == 1 { file.create_group("snapshots")? } else { file.group("snapshots")? };
+    let grid = snapshot.scene.grid();
+    for field in Field::ALL {
+        let component = grid.component(field);
+        let dataset = match &snapshot.fields[field as usize] {
+            Values::Single(values) => write(&group, component.name(), grid.cells, values, frames)?,
+            Values::Double(values) => write(&group, component.name(), grid.cells, values, frames)?,
+        };
+        if frames == 1 {
+            dataset.text("Units", component.unit())?;
+            dataset.vector("CellOffset", &grid.mode.stagger(field))?;
+        }
+    }
+    grow::<i64>(&group, "step", &[], frames)?.write_slice(&[snapshot.step as i64], frames - 1..)?;
+    grow::<f64>(&group, "time", &[], frames)?.write_slice(&[snapshot.time()], frames - 1..)?;
+    file.flush()
+}

@@ -1,0 +1,71 @@
+//! The files of gprMax's `#snapshot`: plain HDF5, or VTKHDF for ParaView.
+
+use std::path::Path;
+
+use hdf5::File;
+use hdf5::types::FixedAscii;
+
+use super::{Attributes, GPRMAX_VERSION, write_reals};
+use crate::error::{Error, Result};
+use crate::format::{StagedFile, refuse_to_overwrite_input};
+use crate::grid::Component;
+use crate::named::Named;
+use crate::scene::SnapshotRequest;
+use crate::snapshot::Snapshot;
+
+pub(crate) fn write_requested_snapshot(folder: &Path, request: &SnapshotRequest, snapshot: &Snapshot) -> Result<()> {
+    let is_plain = request.file.ends_with(".h5");
+    let path = folder.join(if is_plain || request.file.ends_with(".vtkhdf") {
+        request.file.clone()
+    } else {
+        format!("{}.vtkhdf", request.file)
+    });
+    std::fs::create_dir_all(folder).map_err(|why| Error::writing(folder, why))?;
+    refuse_to_overwrite_input(&snapshot.scene, &path)?;
+    let staged = StagedFile::new(&path)?;
+    File::create(staged.path())
+        .and_then(|file| write(&file, request, snapshot, is_plain).and_then(|()| file.close()))
+        .map_err(|why| staged.failure(why))?;
+    staged.commit()
+}
+
+fn write(file: &File, request: &SnapshotRequest, snapshot: &Snapshot, is_plain: bool) -> hdf5::Result<()> {
+    let (grid, precision) = (snapshot.scene.grid(), snapshot.fields[0].precision());
+    let [first, stride, count] = request.region.lattice(&grid);
+    // One cell thick, centred on the live layer.
+    let bottom = grid.mode.live_layer() as f64 * grid.thickness / 2.0;
+    let [origin, spacing] = [(first, bottom), (stride, grid.thickness)]
+        .map(|(cells, along)| grid.invariant.join(grid.metres(cells.map(|n| n as i64)), along));
+    let mut shape = grid.invariant.join(count, 1);
+
+    file.text("gprMax", GPRMAX_VERSION)?;
+    file.number("iteration", snapshot.step as i64)?;
+    file.number("time", snapshot.time())?;
+    file.number("magnetic_time", snapshot.time() - snapshot.scene.time_step() / 2.0)?;
+    let group = if is_plain {
+        file.vector("nx_ny_nz", &shape.map(|n| n as i32))?;
+        file.vector("dx_dy_dz", &spacing)?;
+        file.vector("origin", &origin)?;
+        file.as_group()?
+    } else {
+        let image = file.create_group("VTKHDF")?;
+        image.number("Type", FixedAscii::<9>::from_ascii("ImageData").expect("the name is nine ASCII letters"))?;
+        image.vector("Version", &[2i64, 2])?;
+        image.vector("WholeExtent", shape.map(|n| [0, n as i64]).as_flattened())?;
+        image.vector("Origin", &origin)?;
+        image.vector("Spacing", &spacing)?;
+        image.vector("Direction", &[1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0])?;
+        shape.reverse();
+        image.create_group("CellData")?
+    };
+    for component in Component::FIELDS {
+        let mut values = grid
+            .field(component)
+            .map_or_else(|| vec![0.0; count[0] * count[1]], |field| snapshot.at_centres(field, &request.region));
+        if is_plain {
+            values = (0..values.len()).map(|at| values[at % count[1] * count[0] + at / count[1]]).collect();
+        }
+        write_reals(&group, component.name(), precision, &shape, &values)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,14 @@
+//! Groundwave's own scene format. docs/scenes.md describes it.
+
+mod read;
+mod section;
+mod shapes;
+mod write;
+
+pub(super) use read::read;
+pub(super) use write::write;
+
+const FORMAT_VERSION: u64 = 1;
+
+/// What an image's colour is given to leave its cells as they are.
+const NO_MATERIAL: &str = "";

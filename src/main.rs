@@ -1,0 +1,5 @@
+//! The `groundwave` program.
+
+fn main() -> std::process::ExitCode {
+    groundwave::main()
+}

@@ -1,0 +1,127 @@
+//! Faults of the grid, the time window and the absorber.
+
+use super::{Bound, Check};
+use crate::grid::Grid;
+use crate::limits;
+use crate::scene::TimeWindow;
+use crate::units::{metres, significant};
+
+impl Check<'_> {
+    /// Whether there is a grid and a time axis to check the rest against.
+    pub(super) fn domain(&mut self) -> bool {
+        let domain = &self.scene.domain;
+        let origin = &domain.origin;
+        let before = self.faults.len();
+        let _ = domain.size.iter().all(|&size| self.value(origin, "size", "the domain's size", size, Bound::Positive));
+        let cell = [domain.cell[0], domain.cell[1], domain.thickness];
+        let _ = cell
+            .iter()
+            .all(|&size| self.value(origin, "cell", "the cell size, in metres,", size, Bound::Between(1e-12, 1e6)));
+        let factor = domain.stability_factor;
+        if !(factor > 0.0 && factor <= 1.0) {
+            let fault = origin
+                .of("stability_factor")
+                .fault(format!("the stability factor must be above 0 and at most 1, but is {factor}"));
+            self.faults.push(fault.cure("it is the time step's share of the Courant limit; 1 is the default"));
+        }
+        if let TimeWindow::Seconds(seconds) = domain.window {
+            self.value(origin, "time_window", "the time window", seconds, Bound::Positive);
+        }
+        if self.faults.len() == before {
+            self.cell_count();
+            self.sample_count();
+        }
+        self.faults.len() == before
+    }
+
+    fn cell_count(&mut self) {
+        let domain = &self.scene.domain;
+        let at = domain.origin.of("size");
+        let [across, up] = [0, 1].map(|axis| (domain.size[axis] / domain.cell[axis]).round());
+        let fits = |scale: f64| {
+            across.max(up) * scale <= limits::CELLS_PER_AXIS as f64
+                && across * up * scale * scale <= limits::CELLS as f64
+        };
+        if !fits(1.0) {
+            let fault = at.fault(format!(
+                "the domain is too large: its {across:.0} × {up:.0} cells exceed the limit of {:.0e} in all, or {:.0e} along an axis",
+                limits::CELLS as f64,
+                limits::CELLS_PER_AXIS as f64
+            ));
+            let [width, height] = domain.size.map(|size| metres(size / 1000.0));
+            self.faults.push(fault.cure(match fits(1e-3) && across.min(up) >= 2e4 {
+                true => format!("lengths are in metres; if these are millimetres, did you mean {width} by {height}?"),
+                false => "lengths are in metres; make the domain smaller or the cells larger".to_owned(),
+            }));
+        } else if self.scene.cells().iter().any(|&cells| cells < 2) {
+            let fault = at.fault(format!(
+                "the domain is only {across:.0} × {up:.0} cells; a 2D model needs at least two each way"
+            ));
+            self.faults.push(fault.cure("the domain's size and the cell size are both in metres"));
+        }
+    }
+
+    fn sample_count(&mut self) {
+        let (scene, samples) = (self.scene, self.scene.samples());
+        let at = scene.domain.origin.of("time_window");
+        if samples == 0 {
+            self.faults.push(at.fault("the time window has no samples").cure("give a time in seconds, such as 20e-9"));
+        } else if samples > limits::SAMPLES {
+            let fault = at.fault(format!(
+                "the time window is too long: its {} steps exceed the limit of {:.0e}",
+                significant(scene.time_window() / scene.time_step(), 3),
+                limits::SAMPLES as f64
+            ));
+            self.faults.push(fault.cure(match scene.domain.window {
+                TimeWindow::Seconds(seconds) if seconds >= 0.01 => {
+                    format!("it is in seconds; for {seconds} ns, did you mean {seconds}e-9?")
+                }
+                _ => "shorten it, or make the cells larger; times are in seconds".to_owned(),
+            }));
+        }
+    }
+
+    pub(super) fn absorber(&mut self, grid: &Grid) {
+        let absorber = &self.scene.absorber;
+        let origin = &absorber.origin;
+        for (axis, [low, high]) in absorber.cells.into_iter().enumerate() {
+            if low.saturating_add(high) >= grid.cells[axis] {
+                let (name, cells) = (grid.invariant.plane()[axis], grid.cells[axis]);
+                let mut at = origin.clone();
+                at.note("cells", &self.scene.domain.origin.of("size"));
+                let fault = at
+                    .of("cells")
+                    .fault(format!("the absorber's {low} + {high} cells fill the {cells} cells along {name}"));
+                self.faults.push(
+                    fault.cure("the absorber lies inside the domain: make the domain larger or the absorber thinner"),
+                );
+            }
+        }
+        for (key, grading, least) in
+            [("alpha", absorber.alpha, 0.0), ("kappa", absorber.kappa, 1.0), ("sigma", absorber.sigma, 0.0)]
+        {
+            // A constant profile never uses its minimum.
+            let lowest = if grading.order == 0 { 0.0 } else { least };
+            self.value(origin, key, &format!("the absorber's least {key}"), grading.min, Bound::AtLeast(lowest));
+            match grading.max {
+                Some(max) => {
+                    drop(self.value(origin, key, &format!("the absorber's greatest {key}"), max, Bound::AtLeast(least)))
+                }
+                None if key != "sigma" => self.faults.push(
+                    origin
+                        .of(key)
+                        .fault(format!("{key} needs a maximum"))
+                        .cure("only sigma's can be left to the program"),
+                ),
+                None => {}
+            }
+            self.value(
+                origin,
+                key,
+                "the order of an absorber's profile",
+                grading.order as f64,
+                Bound::Between(0.0, 8.0),
+            );
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! A model on a device, stepped by its owner.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::diagnostic::Diagnostic;
+use crate::engine::{Device, Engine, Hardware, Kernel, Layout, Scope, Shot, Viewport, Work};
+use crate::error::{Error, Result};
+use crate::grid::{Component, Field};
+use crate::memory::Needs;
+use crate::model::Model;
+use crate::options::Options;
+use crate::profile::Spread;
+use crate::real::{Precision, Real, Values};
+use crate::scene::{Scene, faults};
+use crate::snapshot::Snapshot;
+
+/// One trace of a scene, which can be stepped, looked at, and handed to another kernel at any step.
+pub struct Simulation {
+    scene: Arc<Scene>,
+    model: Arc<Model>,
+    hardware: Hardware,
+    engine: Box<dyn Engine>,
+    layout: Layout,
+    kernel: Kernel,
+    /// The shots that the engine has room for, and those in flight.
+    capacity: usize,
+    shots: usize,
+    step: usize,
+}
+
+impl Simulation {
+    /// Builds the scene's model on a device, at rest, with the antennas where the first trace has them.
+    pub fn new(scene: &Scene, options: &Options) -> Result<Self> {
+        let mut simulation = Self::for_traces(scene, options.open()?, options, 1)?;
+        simulation.restart(0)?;
+        Ok(simulation)
+    }
+
+    /// With room for as many of so many traces at once as is useful. Nothing is started yet.
+    pub(crate) fn for_traces(scene: &Scene, hardware: Hardware, options: &Options, traces: usize) -> Result<Self> {
+        let fit = Needs::of(scene, options.precision, traces).shots_that_fit(&hardware)?;
+        let model = Arc::new(Model::new(scene));
+        let layout = Layout::new(&model, options.precision);
+        let most = fit.min(hardware.useful_shots(&layout));
+        // Batches of one size on a GPU; on a CPU, full ones, whose last shares out its rows.
+        let capacity = if matches!(hardware, Hardware::Cuda(_)) {
+            traces.div_ceil(traces.div_ceil(most))
+        } else {
+            most.min(traces)
+        };
+        Ok(Self {
+            engine: hardware.engine(&model, options.precision, capacity)?,
+            kernel: hardware.choose(options.kernel, capacity * model.grid.cell_count()),
+            scene: Arc::new(scene.clone()),
+            model,
+            hardware,
+            layout,
+            capacity,
+            shots: 0,
+            step: 0,
+        })
+    }
+
+    /// Returns to rest, with the antennas where this trace of the survey has them.
+    pub fn restart(&mut self, trace: usize) -> Result<()> {
+        match faults::scan(&self.scene, trace.saturating_add(1)) {
+            Some(fault) => Err(fault.into()),
+            None => self.start([(trace, Scope::Fields)]),
+        }
+    }
+
+    pub(crate) fn start(&mut self, traces: impl IntoIterator<Item = (usize, Scope)>) -> Result<()> {
+        let shots: Vec<Shot> = traces.into_iter().map(|(trace, scope)| Shot::new(&self.model, trace, scope)).collect();
+        (self.shots, self.step) = (shots.len(), 0);
+        self.engine.start(shots)
+    }
+
+    /// The device in use; never `Auto`.
+    pub fn device(&self) -> Device {
+        self.hardware.device()
+    }
+
+    /// The kernel in use; never `Auto`.
+    pub fn kernel(&self) -> Kernel {
+        self.kernel
+    }
+
+    /// Hands the next steps to another kernel. The results do not change by a bit.
+    pub fn set_kernel(&mut self, kernel: Kernel) {
+        self.kernel = self.hardware.choose(kernel, self.capacity * self.model.grid.cell_count());
+    }
+
+    /// The steps taken so far.
+    pub fn step(&self) -> usize {
+        self.step
+    }
+
+    /// The time of the electric field, s.
+    pub fn time(&self) -> f64 {
+        self.step as f64 * self.model.time_step
+    }
+
+    /// Whether the time window has ended.
+    pub fn is_finished(&self) -> bool {
+        self.step == self.model.samples
+    }
+
+    /// Takes so many steps, or as many as the time window has left.
+    pub fn advance(&mut self, steps: usize) -> Result<()> {
+        self.work(steps, false).map(drop)
+    }
+
+    pub(crate) fn work(&mut self, steps: usize, timed: bool) -> Result<Work> {
+        let end = self.step.saturating_add(steps).min(self.model.samples);
+        let work = self.engine.advance(self.kernel, self.step..end, timed)?;
+        self.step = end;
+        Ok(work)
+    }
+
+    /// Compiles the kernel in use if need be, and gives its steps a pass.
+    pub(crate) fn prepare(&mut self) -> Result<usize> {
+        self.engine.prepare(self.kernel)
+    }
+
+    /// The fields as they stand.
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        self.snapshot_of(0)
+    }
+
+    pub(crate) fn snapshot_of(&self, shot: usize) -> Result<Snapshot> {
+        Ok(Snapshot { scene: self.scene.clone(), step: self.step, fields: self.engine.fields(shot)? })
+    }
+
+    /// What a receiver, counted from 0, has recorded so far: one sample for each step taken.
+    pub fn trace(&self, receiver: usize, component: Component) -> Result<Vec<f64>> {
+        let probe = self
+            .model
+            .probes
+            .get(receiver)
+            .filter(|probe| !component.is_current() || probe.outputs.contains(&component));
+        probe
+            .ok_or_else(|| Error::Request(format!("the scene has no receiver {receiver} that records {component}")))?;
+        let samples = self.samples(0, 0..self.step)?;
+        Ok(self.output(&samples, receiver, component).unwrap_or_else(|| vec![0.0; self.step]))
+    }
+
+    pub(crate) fn samples(&self, shot: usize, steps: Range<usize>) -> Result<Values> {
+        self.engine.samples(shot, steps)
+    }
+
+    /// One receiver's output, picked from [`Self::samples`]. None if it is always zero.
+    pub(crate) fn output(&self, samples: &Values, receiver: usize, component: Component) -> Option<Vec<f64>> {
+        let (terms, stride) = (self.model.probes[receiver].terms(&self.model.grid, component), 3 * self.model.channels);
+        let sample = |start: usize| {
+            terms.iter().map(|&(slot, weight)| weight * samples.get(start + slot)).sum::<f64>().unsigned_zero()
+        };
+        (!terms.is_empty()).then(|| (0..samples.len()).step_by(stride).map(sample).collect())
+    }
+
+    pub(crate) fn view(&self, field: Field, viewport: Viewport) -> Result<Vec<f32>> {
+        self.engine.view(field, viewport)
+    }
+
+    pub(crate) fn save(&self) -> Result<SavedState> {
+        Ok(SavedState { step: self.step, values: self.engine.save(0)? })
+    }
+
+    pub(crate) fn load(&mut self, state: &SavedState) -> Result<()> {
+        self.step = state.step;
+        self.engine.load(0, &state.values)
+    }
+
+    /// The bytes that the kernel in use works on.
+    pub(crate) fn working_set(&self) -> usize {
+        self.hardware.states(self.kernel) * self.shots * self.layout.bytes()
+    }
+
+    /// The rate of a memory copy as large as the working set: bytes read plus written, a second.
+    pub(crate) fn copy_rate(&self, repeats: usize) -> Result<f64> {
+        Ok(Spread::of(self.hardware.copy_rates(self.working_set(), repeats)?).median)
+    }
+
+    pub(crate) fn warnings(&self, traces: usize) -> Vec<Diagnostic> {
+        self.model.warnings(&self.scene, traces)
+    }
+
+    pub(crate) fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    pub(crate) fn model(&self) -> &Arc<Model> {
+        &self.model
+    }
+
+    pub(crate) fn hardware(&self) -> &Hardware {
+        &self.hardware
+    }
+
+    pub(crate) fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.capacity
+    }
+}
+
+/// All that evolves in a shot, on the host.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SavedState {
+    pub step: usize,
+    pub values: Values,
+}
+
+impl Scene {
+    /// What would make a scan of so many traces misleading; an error if it cannot be run at all.
+    pub fn check(&self, traces: usize) -> Result<Vec<Diagnostic>> {
+        if let Some(fault) = faults::scan(self, traces) {
+            return Err(fault.into());
+        }
+        Needs::of(self, Precision::Single, traces).fit_host()?;
+        Ok(Model::new(self).warnings(self, traces))
+    }
+}
