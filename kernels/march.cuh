@@ -16,7 +16,6 @@ struct Tile {
 };
 
 constexpr unsigned WARP = 0xffffffffu;
-constexpr int ROWS_UNROLLED = UNROLL;
 
 // Keeps in registers the coefficients that do not change up a strip. The absorber is applied without
 // a branch: outside the slabs its coefficients leave a difference as it is.
@@ -45,7 +44,8 @@ struct StripCoefficients {
     }
 };
 
-// Starts a row on its way from device memory to the L2 cache, which costs no registers.
+// Starts a row on its way to the L2 cache. A deep pipeline leaves too few warps to hide the wait for
+// device memory, and no registers to load further ahead.
 __device__ inline void prefetch_row(const Grid& grid, const real* state, int i, int j) {
     if (!grid.holds(i, j)) return;
 #pragma unroll
@@ -69,11 +69,12 @@ __device__ inline void march(const Grid& grid, const Tile& tile, const real* fro
     for (int k = 0; k <= LEVELS; ++k) held[k] = empty_run<N>();
     Run<N> next = load_run<N, FEATURES>(grid, from, tile.shot, source_i, first_row);
 
-#pragma unroll ROWS_UNROLLED
+    // Two rows a turn save the moves between levels, but only the leanest path can afford twice the code.
+#pragma unroll(FEATURES == 0 ? 2 : 1)
     for (int j = first_row; j < end_row; ++j) {
         Run<N> north = next;
         next = load_run<N, FEATURES>(grid, from, tile.shot, source_i, j + 1 < end_row ? j + 1 : -1);
-        if (PREFETCH > 0 && j + PREFETCH < end_row) prefetch_row(grid, from, source_i, j + PREFETCH);
+        if (LEVELS > 1 && j + 2 < end_row) prefetch_row(grid, from, source_i, j + 2);
 #pragma unroll
         for (int k = 0; k < LEVELS; ++k) {
             Run<N> run = held[k];
@@ -109,6 +110,7 @@ __device__ inline void march_tile(const Grid& grid, const Tile tile, const real*
         case MATERIALS: return march<LEVELS, 4, MATERIALS>(grid, tile, from, to, step, LEVELS);
         case MATERIALS | ABSORBER_U: return march<LEVELS, 2, MATERIALS | ABSORBER_U>(grid, tile, from, to, step, LEVELS);
         case MATERIALS | ABSORBER_V: return march<LEVELS, 2, MATERIALS | ABSORBER_V>(grid, tile, from, to, step, LEVELS);
+        case EVERYTHING - ANTENNAS: return march<LEVELS, 2, EVERYTHING - ANTENNAS>(grid, tile, from, to, step, LEVELS);
         default: return march<LEVELS, 2, EVERYTHING>(grid, tile, from, to, step, steps);
     }
 }

@@ -2,10 +2,13 @@
 
 use std::time::{Duration, Instant};
 
+use rayon::prelude::*;
+
 use crate::engine::Scope;
 use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::radargram::{Excitation, Radargram, Recording};
+use crate::real::Values;
 use crate::scene::{Scene, faults};
 use crate::simulation::Simulation;
 use crate::units::{metres, si};
@@ -92,11 +95,10 @@ impl Scan {
                 };
                 watcher.progress(first * radargram.samples() + batch.len() * self.simulation.step())?;
             }
-            for trace in batch {
-                self.collect(trace - first, trace, &mut radargram)?;
-            }
+            let shots = self.simulation.samples(0..radargram.samples())?;
+            effort.solve_seconds = start.elapsed().saturating_sub(aside).as_secs_f64();
+            self.collect(first, &shots, &mut radargram)?;
         }
-        effort.solve_seconds = start.elapsed().saturating_sub(aside).as_secs_f64();
         Ok((radargram, effort))
     }
 
@@ -126,23 +128,26 @@ impl Scan {
         }
     }
 
-    fn collect(&self, shot: usize, trace: usize, radargram: &mut Radargram) -> Result<()> {
+    /// Adds the batch whose first trace is `first`.
+    fn collect(&self, first: usize, shots: &[Values], radargram: &mut Radargram) -> Result<()> {
         let model = self.simulation.model();
-        let samples = self.simulation.samples(shot, 0..model.samples)?;
         for (receiver, recording) in radargram.recordings.iter_mut().enumerate() {
             for (component, values) in &mut recording.outputs {
-                let Some(output) = self.simulation.output(&samples, receiver, *component) else { continue };
-                if let Some(step) = output.iter().position(|value| !value.is_finite()) {
-                    let [across, up] = model.grid.metres(recording.station.node(trace)).map(metres);
-                    return Err(Error::Computation(format!(
-                        "{component} at ({across}, {up}) is not finite from step {step} ({}) of trace {}; \
-                         likely causes are an amplitude too large for the precision, or an unstable absorber or pole",
-                        si(step as f64 * model.time_step, "s"),
-                        trace + 1
-                    )));
+                let outputs: Vec<Vec<f64>> =
+                    shots.par_iter().filter_map(|samples| model.output(samples, receiver, *component)).collect();
+                for (output, trace) in outputs.into_iter().zip(first..) {
+                    if let Some(step) = output.iter().position(|value| !value.is_finite()) {
+                        let [across, up] = model.grid.metres(recording.station.node(trace)).map(metres);
+                        return Err(Error::Computation(format!(
+                            "{component} at ({across}, {up}) is not finite from step {step} ({}) of trace {}; \
+                             likely causes are an amplitude too large for the precision, or an unstable absorber or pole",
+                            si(step as f64 * model.time_step, "s"),
+                            trace + 1
+                        )));
+                    }
+                    values.reserve_exact(self.traces * model.samples - values.len());
+                    values.extend(output);
                 }
-                values.reserve_exact(self.traces * model.samples - values.len());
-                values.extend(output);
             }
         }
         Ok(())

@@ -11,7 +11,7 @@ use crate::memory::Needs;
 use crate::model::Model;
 use crate::options::Options;
 use crate::profile::Spread;
-use crate::real::{Precision, Real, Values};
+use crate::real::{Precision, Values};
 use crate::scene::{Scene, faults};
 use crate::snapshot::Snapshot;
 
@@ -141,21 +141,13 @@ impl Simulation {
             .filter(|probe| !component.is_current() || probe.outputs.contains(&component));
         probe
             .ok_or_else(|| Error::Request(format!("the scene has no receiver {receiver} that records {component}")))?;
-        let samples = self.samples(0, 0..self.step)?;
-        Ok(self.output(&samples, receiver, component).unwrap_or_else(|| vec![0.0; self.step]))
+        let samples = self.samples(0..self.step)?;
+        Ok(self.model.output(&samples[0], receiver, component).unwrap_or_else(|| vec![0.0; self.step]))
     }
 
-    pub(crate) fn samples(&self, shot: usize, steps: Range<usize>) -> Result<Values> {
-        self.engine.samples(shot, steps)
-    }
-
-    /// One receiver's output, picked from [`Self::samples`]. None if it is always zero.
-    pub(crate) fn output(&self, samples: &Values, receiver: usize, component: Component) -> Option<Vec<f64>> {
-        let (terms, stride) = (self.model.probes[receiver].terms(&self.model.grid, component), 3 * self.model.channels);
-        let sample = |start: usize| {
-            terms.iter().map(|&(slot, weight)| weight * samples.get(start + slot)).sum::<f64>().unsigned_zero()
-        };
-        (!terms.is_empty()).then(|| (0..samples.len()).step_by(stride).map(sample).collect())
+    /// Of each shot in flight, for [`Model::output`] to pick from.
+    pub(crate) fn samples(&self, steps: Range<usize>) -> Result<Vec<Values>> {
+        self.engine.samples(steps)
     }
 
     pub(crate) fn view(&self, field: Field, viewport: Viewport) -> Result<Vec<f32>> {

@@ -81,8 +81,8 @@ pub(crate) fn verify(hardware: &Hardware, family: Family, cells: [usize; 2], see
             simulation.load(&noise)?;
         }
         finish(simulation, kernel)?;
-        let state = (scope != Scope::Traces).then(|| simulation.save().map(|state| state.values));
-        state.into_iter().chain((0..shots).map(|shot| simulation.samples(shot, 0..scene.samples()))).collect()
+        let state = (scope != Scope::Traces).then(|| simulation.save().map(|state| state.values)).transpose()?;
+        Ok(state.into_iter().chain(simulation.samples(0..scene.samples())?).collect())
     };
     for (scope, start) in
         [(Scope::EveryCell, "random fields"), (Scope::Fields, "rest"), (Scope::Traces, "rest, for the traces alone")]

@@ -92,8 +92,8 @@ pub(crate) trait Engine: Send {
     /// Returns when the steps are done.
     fn advance(&mut self, kernel: Kernel, steps: Range<usize>, timed: bool) -> Result<Work>;
 
-    /// What a shot recorded, as [step][channel][field].
-    fn samples(&self, shot: usize, steps: Range<usize>) -> Result<Values>;
+    /// What each shot recorded, as [step][channel][field].
+    fn samples(&self, steps: Range<usize>) -> Result<Vec<Values>>;
 
     /// A shot's whole state, as its [`Layout`] has it.
     fn save(&self, shot: usize) -> Result<Values>;

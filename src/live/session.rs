@@ -90,11 +90,13 @@ impl Session {
     /// The samples that the window lacks.
     pub fn new_samples(&mut self) -> Result<Event> {
         let (simulation, from) = (&self.simulation, std::mem::replace(&mut self.sent, self.simulation.step()));
-        let samples = simulation.samples(0, from..self.sent)?;
+        let samples = simulation.samples(from..self.sent)?;
         let has_receiver = self.receiver < simulation.model().probes.len();
         let output = |field| {
             has_receiver
-                .then(|| simulation.output(&samples, self.receiver, simulation.model().grid.component(field)))
+                .then(|| {
+                    simulation.model().output(&samples[0], self.receiver, simulation.model().grid.component(field))
+                })
                 .flatten()
         };
         Ok(Event::Samples { from, fields: Field::ALL.map(|field| output(field).unwrap_or_default()) })

@@ -18,7 +18,8 @@ pub(crate) use media::{Constants, Media, Physics, Update};
 pub(crate) use run_map::RunMap;
 
 use crate::diagnostic::Diagnostic;
-use crate::grid::Grid;
+use crate::grid::{Component, Grid};
+use crate::real::{Real, Values};
 use crate::scene::{Material, Scene};
 use paint::Fate;
 
@@ -77,6 +78,15 @@ impl Model {
             sources.chain(self.probes.iter().flat_map(|probe| probe.taps(&self.grid, trace))).collect();
         taps.sort_by_key(|tap| [tap.element[1], tap.element[0]]);
         taps
+    }
+
+    /// One receiver's output, from a shot's samples as [step][channel][field]. None if it is always zero.
+    pub fn output(&self, samples: &Values, receiver: usize, component: Component) -> Option<Vec<f64>> {
+        let terms = self.probes[receiver].terms(&self.grid, component);
+        let sample = |start: usize| {
+            terms.iter().map(|&(slot, weight)| weight * samples.get(start + slot)).sum::<f64>().unsigned_zero()
+        };
+        (!terms.is_empty()).then(|| (0..samples.len()).step_by(3 * self.channels).map(sample).collect())
     }
 
     /// Where each antenna of a trace stands, in metres, and whether it is a source.

@@ -124,15 +124,18 @@ impl<T: Real> Engine for CpuEngine<T> {
         Ok(work)
     }
 
-    fn samples(&self, shot: usize, steps: Range<usize>) -> Result<Values> {
+    fn samples(&self, steps: Range<usize>) -> Result<Vec<Values>> {
         let stride = 3 * self.model.channels;
-        let mut samples = vec![T::zero(); steps.len() * stride];
-        for live in self.shots[shot].taps.iter().filter(|live| live.tap.drive.is_none()) {
-            for (sample, fields) in samples.chunks_mut(stride).zip(live.samples[3 * steps.start..].chunks(3)) {
-                sample[3 * live.tap.channel..][..3].copy_from_slice(fields);
+        let interleave = |shot: &ShotState<T>| {
+            let mut samples = vec![T::zero(); steps.len() * stride];
+            for live in shot.taps.iter().filter(|live| live.tap.drive.is_none()) {
+                for (sample, fields) in samples.chunks_mut(stride).zip(live.samples[3 * steps.start..].chunks(3)) {
+                    sample[3 * live.tap.channel..][..3].copy_from_slice(fields);
+                }
             }
-        }
-        Ok(T::into_values(samples))
+            T::into_values(samples)
+        };
+        Ok(self.shots.iter().map(interleave).collect())
     }
 
     fn save(&self, shot: usize) -> Result<Values> {

@@ -58,7 +58,7 @@ impl<T: DeviceReal> CudaEngine<T> {
         let layout = Layout::new(model, T::PRECISION);
         let zeros = |len: usize| gpu.stream.alloc_zeros::<T>((shots * len).max(1));
         Ok(Self {
-            variant: Variant { precision: T::PRECISION, physics: layout.physics, id_bytes: tables::id_bytes(model) },
+            variant: Variant::new(&layout, tables::id_bytes(model)),
             tables: Tables::new(gpu, model, &layout)?,
             states: [zeros(layout.len())?, zeros(layout.len())?],
             traces: zeros(model.samples * model.channels * 3)?,
@@ -223,14 +223,13 @@ impl<T: DeviceReal> Engine for CudaEngine<T> {
         Ok(work)
     }
 
-    fn samples(&self, shot: usize, steps: Range<usize>) -> Result<Values> {
-        let [start, end] =
-            [steps.start, steps.end].map(|step| (shot * self.model.samples + step) * self.model.channels * 3);
-        Ok(T::into_values(if start == end {
-            Vec::new()
-        } else {
-            self.gpu.stream.clone_dtoh(&self.traces.slice(start..end))?
-        }))
+    fn samples(&self, steps: Range<usize>) -> Result<Vec<Values>> {
+        // One transfer, from the first shot's first step to the last shot's last.
+        let [shot_len, start, len] =
+            [self.model.samples, steps.start, steps.len()].map(|steps| steps * self.model.channels * 3);
+        let span = start..start + (self.shots.len() - 1) * shot_len + len;
+        let all = if span.is_empty() { Vec::new() } else { self.gpu.stream.clone_dtoh(&self.traces.slice(span))? };
+        Ok((0..self.shots.len()).map(|shot| T::into_values(all[shot * shot_len..][..len].to_vec())).collect())
     }
 
     fn save(&self, shot: usize) -> Result<Values> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
 
-use crate::engine::Kernel;
+use crate::engine::{Kernel, Layout};
 use crate::grid::Mode;
 use crate::model::Physics;
 use crate::real::Precision;
@@ -31,28 +31,35 @@ pub(super) struct Variant {
     pub precision: Precision,
     pub physics: Physics,
     pub id_bytes: usize,
-}
-
-pub(super) fn tune(name: &str) -> Option<usize> {
-    std::env::var(name).ok()?.parse().ok()
+    blocked_depth: usize,
 }
 
 impl Variant {
-    /// The steps a pass: as many levels as fit a thread's 255 registers.
+    pub fn new(layout: &Layout, id_bytes: usize) -> Self {
+        // Registers set the limit, since each level of the pipeline holds a row.
+        let deepest = match layout.physics.planes() * layout.precision.bytes() / 4 {
+            ..=3 => 12,
+            4 => 8,
+            5 => 6,
+            6..=8 => 4,
+            _ => 2,
+        };
+        // Depth pays in the interior and costs at the edges, where the absorber makes cells larger.
+        let worthwhile = match layout.cells[0].min(layout.cells[1]) {
+            ..256 => 6,
+            256..4096 => 8,
+            _ => 12,
+        };
+        Self { precision: layout.precision, physics: layout.physics, id_bytes, blocked_depth: worthwhile.min(deepest) }
+    }
+
+    /// The steps a pass.
     pub fn depth(&self, kernel: Kernel) -> usize {
-        let words_per_cell = self.physics.planes() * self.precision.bytes() / 4;
-        match (kernel, words_per_cell) {
-            (Kernel::Blocked, _) if tune("GW_DEPTH").is_some() => tune("GW_DEPTH").unwrap(),
-            (Kernel::Blocked, ..=4) => 8,
-            (Kernel::Blocked, 5) => 6,
-            (Kernel::Blocked, 6..=8) => 4,
-            (Kernel::Blocked, _) => 2,
-            _ => 1,
-        }
+        if kernel == Kernel::Blocked { self.blocked_depth } else { 1 }
     }
 
     fn program(&self, name: &'static str, own_files: &[&'static str]) -> Program {
-        let Self { precision, physics, id_bytes } = *self;
+        let Self { precision, physics, id_bytes, .. } = *self;
         let files =
             [&[kernel_file!("cell.cuh"), kernel_file!("grid.cuh"), kernel_file!("run.cuh")], own_files].concat();
         let defines = vec![
@@ -62,8 +69,6 @@ impl Variant {
             ("POLES", physics.poles.to_string()),
             ("POLE_PARTS", physics.pole_parts.to_string()),
             ("ID_BYTES", id_bytes.to_string()),
-            ("PREFETCH", tune("GW_PREFETCH").unwrap_or(4).to_string()),
-            ("UNROLL", tune("GW_UNROLL").unwrap_or(1).to_string()),
         ];
         Program { name, files, defines }
     }
@@ -140,6 +145,7 @@ mod tests {
 
     use super::super::nvrtc::Nvrtc;
     use super::*;
+    use crate::model::Model;
 
     #[test]
     fn a_damaged_cache_entry_counts_as_missing() {
@@ -157,15 +163,18 @@ mod tests {
     #[ignore = "needs NVRTC; scripts/test fetches it and runs this"]
     fn nvrtc_compiles_every_variant() {
         let nvrtc = Nvrtc::find(i32::MAX).unwrap();
-        let mut programs = Vec::new();
+        let layout = |size| Layout::new(&Model::new(&crate::bench::fdtd::scene(size).unwrap()), Precision::Single);
+        let large = layout(4096);
+        let mut programs =
+            [64, 512].map(|size| Variant::new(&layout(size), 1).kernel_program(Kernel::Blocked)).to_vec();
         for precision in [Precision::Single, Precision::Double] {
             for mode in [Mode::Tm, Mode::Te] {
                 for magnetic in [false, true] {
                     for (turn, (poles, pole_parts)) in [(0, 1), (2, 1), (1, 2)].into_iter().enumerate() {
                         // The width of an id touches only the loads, so it takes turns.
                         let id_bytes = 1 << ((turn + usize::from(magnetic)) % 3);
-                        let variant =
-                            Variant { precision, physics: Physics { mode, magnetic, poles, pole_parts }, id_bytes };
+                        let physics = Physics { mode, magnetic, poles, pole_parts };
+                        let variant = Variant::new(&Layout { physics, precision, ..large }, id_bytes);
                         programs.extend(
                             [Kernel::Naive, Kernel::Fused, Kernel::Blocked]
                                 .map(|kernel| variant.kernel_program(kernel)),

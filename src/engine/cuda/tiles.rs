@@ -54,10 +54,10 @@ impl Tiler<'_> {
             }
         }
         tiles.retain(|tile| tile.steps[0] < tile.steps[1]);
+        // Heights are rounded, so that like tiles stay in order and share their halos in cache.
         tiles.sort_by_key(|tile| {
-            let weight = [2, 2, 3, 3, 4][tile.features.count_ones() as usize];
-            // Rounded, so that tiles of about one height stay in order and share their halos in cache.
-            std::cmp::Reverse((area_of(tile)[1].len() + 2 * self.depth).ilog2() + weight)
+            let slowness = if tile.features == EVERYTHING { 4 } else { 1 };
+            std::cmp::Reverse(((slowness * (area_of(tile)[1].len() + 2 * self.depth)).ilog2(), tile.features))
         });
         tiles
     }
@@ -67,10 +67,15 @@ impl Tiler<'_> {
         self.depth.next_multiple_of(4)
     }
 
+    fn grid_end(&self) -> usize {
+        self.model.grid.cells[0].next_multiple_of(4)
+    }
+
     /// The last column, plus one, that a strip of this width can own if it owns `left`.
     fn right_edge(&self, left: usize, width: usize) -> usize {
-        let (columns, end) = (self.model.grid.cells[0], left.saturating_sub(self.column_halo()) + width);
-        if end > columns { columns.next_multiple_of(4) } else { (end - self.depth) / CUT * CUT }
+        let end = left.saturating_sub(self.column_halo()) + width;
+        // Past the grid's edge nothing moves, so one lane there is halo enough.
+        if end > self.grid_end() { self.grid_end() } else { (end - self.depth) / CUT * CUT }
     }
 
     fn split(&self, columns: Range<usize>, width: usize) -> impl Iterator<Item = Range<usize>> {
@@ -82,13 +87,13 @@ impl Tiler<'_> {
     /// A narrow strip costs the same however much it owns, so those at the sides take all they can.
     fn strips(&self) -> Vec<Range<usize>> {
         let (columns, slabs) = (self.model.grid.cells[0], &self.model.absorber[0]);
-        let end = columns.next_multiple_of(4);
+        let end = self.grid_end();
         let left = if slabs.low == 0 {
             0
         } else {
             (slabs.low + self.depth).next_multiple_of(CUT).max(self.right_edge(0, NARROW)).min(end)
         };
-        let widest = (columns + 1 + self.column_halo()).saturating_sub(NARROW).next_multiple_of(CUT);
+        let widest = (end + 1 + self.column_halo()).saturating_sub(NARROW).next_multiple_of(CUT);
         let right = if slabs.high == columns {
             end
         } else {
@@ -104,7 +109,7 @@ impl Tiler<'_> {
         let top = if slabs.high == rows { rows } else { slabs.high.saturating_sub(self.depth).max(bottom) };
         // With n rows to a tile a launch takes about (strips rows / warps) (1 + 2 depth / n) + n / 2.
         let best = (4.0 * (self.depth * strips * rows) as f64 / self.resident_warps as f64).sqrt() as usize;
-        let height = super::program::tune("GW_ROWS").unwrap_or(best.max(self.depth).max(4));
+        let height = best.max(self.depth).max(4);
         let evenly = |rows: Range<usize>, height: usize| {
             let count = rows.len().div_ceil(height);
             (0..count).map(move |n| rows.start + rows.len() * n / count..rows.start + rows.len() * (n + 1) / count)
@@ -125,16 +130,12 @@ impl Tiler<'_> {
         };
         let mut medium = None;
         let features = match (general, absorbs(0), absorbs(1)) {
-            (true, ..) | (_, true, true) => EVERYTHING,
+            (true, ..) => EVERYTHING,
+            (_, true, true) => MATERIALS | ABSORBER_U | ABSORBER_V,
             (_, true, false) => MATERIALS | ABSORBER_U,
             (_, false, true) => MATERIALS | ABSORBER_V,
             (_, false, false) => {
-                medium = self
-                    .model
-                    .media
-                    .map
-                    .uniform(seen[0].clone(), seen[1].clone())
-                    .filter(|_| super::program::tune("GW_VARIED").is_none());
+                medium = self.model.media.map.uniform(seen[0].clone(), seen[1].clone());
                 if medium.is_some() { 0 } else { MATERIALS }
             }
         };

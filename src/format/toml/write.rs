@@ -151,7 +151,7 @@ fn object(out: &mut Writer, object: &Object, scene: &Scene, folder: &Path) {
             };
             shape(out, outline, scene);
         }
-        Body::Plate { corners, material } => drop(out.key("material", material.as_str()).corners(*corners)),
+        Body::Plate { corners, material } => _ = out.key("material", material.as_str()).corners(*corners),
         Body::Fractal(fractal) => {
             out.key("material", fractal.soil.as_str()).corners(fractal.corners).key("dimension", fractal.dimension);
             out.unless_default("weights", fractal.weights, [1.0; 3])

@@ -105,7 +105,7 @@ impl Check<'_> {
             self.value(origin, key, &format!("the absorber's least {key}"), grading.min, Bound::AtLeast(lowest));
             match grading.max {
                 Some(max) => {
-                    drop(self.value(origin, key, &format!("the absorber's greatest {key}"), max, Bound::AtLeast(least)))
+                    _ = self.value(origin, key, &format!("the absorber's greatest {key}"), max, Bound::AtLeast(least))
                 }
                 None if key != "sigma" => self.faults.push(
                     origin

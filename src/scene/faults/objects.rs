@@ -17,7 +17,7 @@ impl Check<'_> {
             let origin = &object.origin;
             match &object.body {
                 Body::Solid { shape, .. } => self.shape(grid, origin, shape),
-                Body::Plate { corners, .. } => drop(self.corners(grid, origin, "plate", *corners, 0)),
+                Body::Plate { corners, .. } => _ = self.corners(grid, origin, "plate", *corners, 0),
                 Body::Fractal(fractal) => self.fractal(grid, origin, fractal),
                 Body::Patch { at, patch, .. } => {
                     let far = [0, 1].map(|axis| at[axis] + patch.size[axis] as f64 * grid.spacing[axis]);
@@ -37,9 +37,9 @@ impl Check<'_> {
         let mut symmetric = true;
         match *shape {
             Shape::Layer { bottom, top } => {
-                drop(self.corners(grid, origin, "layer", [[0.0, bottom], [grid.size()[0], top]], 0))
+                _ = self.corners(grid, origin, "layer", [[0.0, bottom], [grid.size()[0], top]], 0)
             }
-            Shape::Box { corners } => drop(self.corners(grid, origin, "box", corners, 0)),
+            Shape::Box { corners } => _ = self.corners(grid, origin, "box", corners, 0),
             Shape::Circle { centre, radius } => round(&[centre], radius),
             Shape::Sector { centre, radius, start, sweep } => {
                 round(&[centre], radius);
