@@ -6,6 +6,7 @@ use serde::Serialize;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PassSample {
     pub name: &'static str,
+    pub steps: usize,
     pub seconds: f64,
     /// The kernel's declared traffic, for the cells that it updated.
     pub bytes: f64,
@@ -58,6 +59,7 @@ pub(crate) struct PassProfile {
 #[derive(Clone, Debug)]
 pub(crate) struct KernelProfile {
     pub passes: Vec<PassProfile>,
+    pub steps_per_pass: usize,
     /// Bytes read plus bytes written, a second.
     pub copy_rate: f64,
 }
@@ -78,7 +80,7 @@ impl KernelProfile {
                 });
             }
         }
-        Self { passes, copy_rate }
+        Self { passes, steps_per_pass: samples.iter().map(|sample| sample.steps).max().unwrap_or(1), copy_rate }
     }
 
     pub fn updates_per_second(&self) -> f64 {
@@ -100,7 +102,7 @@ mod tests {
 
     #[test]
     fn a_step_takes_the_time_of_both_its_passes() {
-        let pass = |name, seconds| PassSample { name, seconds, bytes: 600.0, updates: 50.0 };
+        let pass = |name, seconds| PassSample { name, steps: 1, seconds, bytes: 600.0, updates: 50.0 };
         let profile = KernelProfile::new(&[pass("H", 3.0), pass("E", 2.0), pass("H", 3.0), pass("E", 2.0)], 1.0);
         assert_eq!(profile.updates_per_second(), 20.0);
         assert_eq!(profile.passes[1].bytes_per_second.median, 300.0);

@@ -67,6 +67,10 @@ fn kernel_ui(ui: &mut Ui, kernel: Kernel, profile: &KernelProfile, is_running: b
     for pass in &profile.passes {
         ui.horizontal(|ui| pass_ui(ui, pass, profile.copy_rate, full_scale, ink, fill));
     }
+    if profile.steps_per_pass > 1 {
+        let note = format!("{} steps a pass: more work for each byte moved", profile.steps_per_pass);
+        ui.label(RichText::new(note).size(11.0).color(kernel_colour(kernel)));
+    }
 }
 
 fn pass_ui(ui: &mut Ui, pass: &PassProfile, copy_rate: f64, full_scale: f64, ink: Color32, fill: Color32) {

@@ -47,7 +47,7 @@ pub(super) fn trace_ui(ui: &mut Ui, shown: &mut Shown, field: Field, live: &Live
         .include_y(reach)
         .include_y(-reach);
     let plot = plot
-        .set_margin_fraction(egui::vec2(0.0, 0.06))
+        .set_margin_fraction(egui::vec2(0.012, 0.06))
         .y_axis_min_width(46.0)
         .y_axis_formatter(|mark, _| significant(mark.value, 3));
     plot.grid_spacing(24.0..=400.0).show(ui, |plot| {

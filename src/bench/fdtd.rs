@@ -66,7 +66,7 @@ pub(crate) fn measure(
     options: &Options,
     kernels: &[Kernel],
     passes: usize,
-) -> Result<Vec<(Kernel, usize, KernelProfile)>> {
+) -> Result<Vec<(Kernel, KernelProfile)>> {
     let mut scene = scene.clone();
     scene.domain.window = TimeWindow::Samples(CHECKED_STEPS + (WARM_UP_PASSES + passes) * DEEPEST);
     let started = |hardware: Hardware| {
@@ -99,7 +99,7 @@ pub(crate) fn measure(
         }
         let (depth, copy_rate) = (simulation.prepare()?, simulation.copy_rate(passes)?);
         simulation.advance(WARM_UP_PASSES * depth)?;
-        Ok((simulation.kernel(), depth, KernelProfile::new(&simulation.work(passes * depth, true)?.passes, copy_rate)))
+        Ok((simulation.kernel(), KernelProfile::new(&simulation.work(passes * depth, true)?.passes, copy_rate)))
     };
     kernels.iter().map(|&kernel| measure(kernel)).collect()
 }
@@ -127,7 +127,7 @@ pub(crate) fn report(scene: &Scene, hardware: &Hardware, options: &Options, pass
     report.parameters = json!({ "cells": [columns, rows], "precision": precision.to_string(), "passes": passes });
     let wall_bytes = 6 * precision.bytes();
     let kernels = if options.kernel == Kernel::Auto { &Kernel::LADDER[..] } else { &[options.kernel] };
-    for (kernel, depth, profile) in measure(scene, hardware, options, kernels, passes)? {
+    for (kernel, profile) in measure(scene, hardware, options, kernels, passes)? {
         for (index, pass) in profile.passes.iter().enumerate() {
             let (rate, copy, updates) =
                 (pass.bytes_per_second.median, profile.copy_rate, (index == 0).then(|| profile.updates_per_second()));
@@ -137,7 +137,7 @@ pub(crate) fn report(scene: &Scene, hardware: &Hardware, options: &Options, pass
             report.push(json!([
                 kernel.to_string(),
                 pass.name,
-                depth,
+                profile.steps_per_pass,
                 time,
                 deviation,
                 rate / 1e9,

@@ -83,6 +83,7 @@ impl Job<'_> {
         let simulation = scan.simulation;
         let (hardware, kernel, working_set) =
             (simulation.hardware().clone(), simulation.kernel(), simulation.working_set());
+        let shots_in_flight = simulation.capacity();
         drop(simulation);
         Ok(Summary {
             // The result is safe by now, so a copy that cannot be made costs only its line.
@@ -94,6 +95,7 @@ impl Job<'_> {
             cells: scene.cells(),
             steps: scene.samples(),
             traces: self.traces,
+            shots_in_flight,
             effort,
             output: files.output,
             others: files.others,
@@ -175,6 +177,7 @@ pub(super) struct Summary {
     cells: [usize; 2],
     steps: usize,
     traces: usize,
+    shots_in_flight: usize,
     effort: Effort,
     copy_rate: Option<f64>,
     output: PathBuf,
@@ -198,6 +201,7 @@ impl Summary {
             "grid": self.cells,
             "steps": self.steps,
             "traces": self.traces,
+            "shots_in_flight": self.shots_in_flight,
             "solve_seconds": solve_seconds,
             "nominal_updates": self.nominal_updates(),
             "performed_updates": updates,

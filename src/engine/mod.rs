@@ -71,6 +71,7 @@ impl Work {
     fn count(&mut self, pass: Pass, cells: f64, steps: usize, bytes_per_cell: f64) -> PassSample {
         let sample = PassSample {
             name: pass.name(),
+            steps,
             seconds: 0.0,
             bytes: cells * bytes_per_cell,
             updates: cells * steps as f64 * pass.share(),

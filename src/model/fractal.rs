@@ -15,7 +15,8 @@ pub(super) fn bins(fractal: &FractalBox, grid: &Grid) -> ([Range<usize>; 2], Vec
     let faces: Vec<Face> = fractal.surfaces.iter().map(|surface| Face::draw(surface, grid)).collect();
     let mut grown = original;
     for face in &faces {
-        grown[face.end][face.across] = face.range[face.end];
+        let (edge, reach) = (&mut grown[face.end][face.across], face.range[face.end]);
+        *edge = if face.end == 1 { reach.max(*edge) } else { reach.min(*edge) };
     }
     let area = grid.cells_between(grown[0], grown[1]);
     let size = [area[0].len(), area[1].len()];
@@ -45,7 +46,9 @@ pub(super) fn bins(fractal: &FractalBox, grid: &Grid) -> ([Range<usize>; 2], Vec
     }
     for (index, bin) in bins.iter_mut().enumerate() {
         let cell = [area[0].start + index % size[0], area[1].start + index / size[0]].map(|n| n as i64);
-        if !faces.iter().all(|face| face.keeps(cell, original[face.end][face.across])) {
+        let is_in_box = (0..2).all(|axis| (original[0][axis]..original[1][axis]).contains(&cell[axis]));
+        // Where two surfaces meet, the later one decides.
+        if !faces.iter().rev().find_map(|face| face.keeps(cell)).unwrap_or(is_in_box) {
             *bin = -1;
         }
     }
@@ -74,16 +77,11 @@ impl Face {
         Self { across, end: surface.side.end(), first: span[0], range, heights }
     }
 
-    /// Whether a cell lies on the soil's side. Beyond the ends of the roughness the face stays `flat`.
-    fn keeps(&self, cell: [i64; 2], flat: i64) -> bool {
-        let level = cell[self.across];
-        let height = usize::try_from(cell[1 - self.across] - self.first).ok().and_then(|index| self.heights.get(index));
-        match (height, self.end) {
-            (Some(&height), 1) => level < self.range[0] || (level as f64) < height,
-            (Some(&height), _) => level >= self.range[1] || level as f64 > height,
-            (None, 1) => level < flat,
-            (None, _) => level >= flat,
-        }
+    /// Whether a cell lies on the soil's side; none if it is beyond the span or the range of the roughness.
+    fn keeps(&self, cell: [i64; 2]) -> Option<bool> {
+        let level = Some(cell[self.across]).filter(|level| (self.range[0]..self.range[1]).contains(level))? as f64;
+        let height = *self.heights.get(usize::try_from(cell[1 - self.across] - self.first).ok()?)?;
+        Some(if self.end == 1 { level < height } else { level > height })
     }
 }
 

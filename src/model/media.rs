@@ -235,7 +235,8 @@ impl Response {
         let (a, b) = match (a.is_perfect_conductor(), b.is_perfect_conductor()) {
             (true, false) => (b, b),
             (false, true) => (a, a),
-            _ => (a, b),
+            (true, true) => return Self::FREE_SPACE,
+            (false, false) => (a, b),
         };
         let mean = |x: f64, y: f64| match mean {
             _ if x == y => x,

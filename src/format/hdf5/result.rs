@@ -193,6 +193,7 @@ fn write_source(group: &Group, radargram: &Radargram, excitation: &Excitation) -
     group.number("TimeSampleOffset", excitation.time_offset * scene.time_step())?;
     group.number("SourceStartTime", source.start)?;
     group.number("SourceStopTime", source.stop.unwrap_or(f64::INFINITY).min(scene.time_window()))?;
+    group.text("Polarisation", source.axis.name())?;
     group.text("WaveformID", &source.waveform)?;
     match scene.waveform(&source.waveform).map(|waveform| &waveform.signal) {
         Some(&Signal::Formula { pulse, amplitude, frequency }) => {

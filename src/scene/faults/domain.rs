@@ -7,7 +7,7 @@ use crate::scene::TimeWindow;
 use crate::units::{metres, significant};
 
 impl Check<'_> {
-    /// Whether there is a grid and a time axis to check the rest against.
+    /// Whether there is a grid to check the rest against.
     pub(super) fn domain(&mut self) -> bool {
         let domain = &self.scene.domain;
         let origin = &domain.origin;
@@ -17,7 +17,16 @@ impl Check<'_> {
         let _ = cell
             .iter()
             .all(|&size| self.value(origin, "cell", "the cell size, in metres,", size, Bound::Between(1e-12, 1e6)));
-        let factor = domain.stability_factor;
+        if self.faults.len() == before {
+            self.cell_count();
+        }
+        self.faults.len() == before
+    }
+
+    /// Whether there is a time axis to check the rest against.
+    pub(super) fn time_axis(&mut self) -> bool {
+        let (domain, before) = (&self.scene.domain, self.faults.len());
+        let (origin, factor) = (&domain.origin, domain.stability_factor);
         if !(factor > 0.0 && factor <= 1.0) {
             let fault = origin
                 .of("stability_factor")
@@ -28,7 +37,6 @@ impl Check<'_> {
             self.value(origin, "time_window", "the time window", seconds, Bound::Positive);
         }
         if self.faults.len() == before {
-            self.cell_count();
             self.sample_count();
         }
         self.faults.len() == before

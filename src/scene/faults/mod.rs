@@ -20,12 +20,15 @@ pub(crate) fn find(scene: &Scene, domain_was_read: bool) -> Vec<Diagnostic> {
     check.definitions();
     check.names();
     if sound {
+        let has_time = check.time_axis();
         let grid = scene.grid();
         check.absorber(&grid);
-        check.pole_rates();
         check.objects(&grid);
         check.antennas(&grid);
-        check.outputs(&grid);
+        if has_time {
+            check.pole_rates();
+            check.outputs(&grid);
+        }
         if check.faults.is_empty() {
             check.faults.extend(scene.resolution().filter(Diagnostic::is_fault));
             check.faults.extend(scan(scene, scene.survey.traces));

@@ -1,0 +1,241 @@
+"""Time Groundwave beside its peers on workloads/, in one run, checking results first.
+
+`gpu` needs DeepGPR, torch and an NVIDIA GPU; `cpu` needs gprMax. scripts/compare installs them.
+"""
+
+import argparse
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+WORKLOADS = Path(__file__).resolve().parent.parent / "workloads"
+CHECKED_TRACES = 12
+REPEATS = 3
+
+
+@dataclass(frozen=True)
+class Grid:
+    """DeepGPR updates every cell at every step, so its time depends on this and not on what is buried."""
+
+    cells: tuple[int, int]
+    cell: float
+    steps: int
+    traces: int
+    batches: tuple[int, ...]
+
+
+SLAB = Grid((300, 150), 0.002, 1273, 200, (25, 50, 200))
+STREET = Grid((1600, 600), 0.005, 4241, 240, (2, 8, 60))
+FIELD = Grid((8192, 8192), 0.01, 12000, 1, (1,))
+GPU_CASES = [
+    ("slab", SLAB, "single"),
+    ("street", STREET, "single"),
+    ("street-clay", STREET, "single"),
+    ("field", FIELD, "single"),
+    ("untidy", STREET, "single"),
+    ("fractal", STREET, "single"),
+    ("street", STREET, "double"),
+]
+
+
+@dataclass
+class Row:
+    name: str
+    device: str
+    peer: str
+    peer_seconds: float
+    solve_seconds: float
+    process_seconds: float
+    nominal_gcells_per_s: float
+    performed_gcells_per_s: float
+    cold_cache_seconds: float | None = None
+    device_bytes_per_cell: float | None = None
+
+
+class Groundwave:
+    """Runs the program, with a kernel cache of its own."""
+
+    def __init__(self, binary: Path, scratch: Path) -> None:
+        self.binary, self.output, self.cache = binary, scratch / "ours.h5", scratch / "cache"
+
+    def run(self, name: str, *options: str) -> dict[str, Any]:
+        command = [str(self.binary), "run", str(WORKLOADS / f"{name}.in"), "-o", str(self.output), "--json", *options]
+        start = time.perf_counter()
+        environment = {**os.environ, "GROUNDWAVE_CACHE": str(self.cache)}
+        done = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
+        if done.returncode:
+            sys.exit(done.stderr)
+        return {**json.loads(done.stdout), "process_seconds": time.perf_counter() - start}
+
+    def row(self, label: str, peer: str, peer_seconds: float, name: str, *options: str) -> Row:
+        runs = [self.run(name, *options) for _ in range(REPEATS)]
+        keys = ["solve_seconds", "process_seconds", "nominal_gcells_per_s", "performed_gcells_per_s"]
+        medians = {key: statistics.median(run[key] for run in runs) for key in keys}
+        return Row(label, runs[0]["device_name"], peer, peer_seconds, **medians)
+
+
+def traces_of(path: Path) -> np.ndarray:
+    """The first receiver's Ez, as [sample, trace]."""
+    with h5py.File(path) as result:
+        values = np.asarray(result["rxs/rx1/Ez"])
+    return values.reshape(len(values), -1)
+
+
+def deepgpr_seconds(grid: Grid) -> float:
+    """The best warm solve over several batch sizes."""
+    import DeepGPR
+    import torch
+
+    absorber, surface = 10, grid.cells[1] * 3 // 4
+    step = 0.999 * grid.cell / (299_792_458 * 2**0.5)
+    permittivity = torch.ones(grid.cells[0] - 2 * absorber, grid.cells[1] - 2 * absorber, 1, device="cuda")
+    permittivity[:, :surface] = 6
+    conductivity = (permittivity > 1) * 0.003
+
+    def solve(steps: int, traces: int, batch: int) -> float:
+        pulse = DeepGPR.wavelet.ricker(0.007 / step, steps, step, 200 * step, device=torch.device("cuda"))
+        stations = torch.tensor([[[20 + k, surface, 0]] for k in range(traces)], device="cuda", dtype=torch.int)
+        torch.cuda.synchronize()
+        start = time.perf_counter()
+        for group in stations.split(batch):
+            recorded = DeepGPR.compute(
+                device=torch.device("cuda"),
+                dx=grid.cell,
+                dt=step,
+                eps_r=permittivity,
+                sigma=conductivity,
+                pmlthick=absorber,
+                source_amplitudes=pulse.reshape(1, steps, 1),
+                source_location=group,
+                receiver_location=group,
+                fdtd_order=2,
+                save_wavefield_history=False,
+            )[-1]
+        torch.cuda.synchronize()
+        seconds = time.perf_counter() - start
+        if not (recorded.isfinite().all() and recorded.abs().max() > 0):
+            sys.exit("DeepGPR recorded nothing")
+        return seconds
+
+    with torch.no_grad():
+        solve(400, 1, 1)
+        seconds = min(solve(grid.steps, grid.traces, batch) for batch in grid.batches)
+    torch.cuda.empty_cache()
+    return seconds
+
+
+def run_watching_memory(ours: Groundwave, name: str, *options: str) -> tuple[dict[str, Any], int]:
+    """A run, and the most device memory that its process took, the driver's own included."""
+    import torch
+
+    free, finished = [torch.cuda.mem_get_info()[0]], threading.Event()
+
+    def watch() -> None:
+        while not finished.wait(0.01):
+            free.append(torch.cuda.mem_get_info()[0])
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    summary = ours.run(name, *options)
+    finished.set()
+    watcher.join()
+    return summary, free[0] - min(free)
+
+
+def on_gpu(ours: Groundwave) -> list[Row]:
+    peer_seconds = {grid: deepgpr_seconds(grid) for grid in (SLAB, STREET, FIELD)}
+    rows = []
+    for index, (name, grid, precision) in enumerate(GPU_CASES):
+        options = ["--device", "cuda", "--precision", precision]
+        whole = ["-n", str(grid.traces), *options]
+        ours.cache = ours.cache.with_name(f"cache{index}")
+        cold, memory = run_watching_memory(ours, name, *whole)
+        traces = traces_of(ours.output)[:, :CHECKED_TRACES]
+        ours.run(name, "-n", str(traces.shape[1]), "--kernel", "naive", *options)
+        if not traces.any() or not np.array_equal(traces, traces_of(ours.output)):
+            sys.exit(f"{name}: the traces are not those of `naive`")
+        label = name if precision == "single" else f"{name}, f64"
+        row = ours.row(label, "DeepGPR", peer_seconds[grid], name, *whole)
+        row.cold_cache_seconds = cold["process_seconds"] - row.process_seconds
+        row.device_bytes_per_cell = memory / (cold["cells"] * cold["shots_in_flight"])
+        rows.append(row)
+    return rows
+
+
+def gprmax_seconds(model: Path, text: str) -> float:
+    model.write_text(text)
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "gprMax", str(model)], check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def on_cpu(ours: Groundwave) -> list[Row]:
+    rows = []
+    for name in ("street", "street-clay"):
+        model, text = ours.output.with_name("theirs.in"), (WORKLOADS / f"{name}.in").read_text()
+        # A run of a few steps measures gprMax's start-up and model building, which are taken off.
+        start_up = gprmax_seconds(model, re.sub("#time_window:.*", "#time_window: 3", text))
+        seconds = gprmax_seconds(model, text) - start_up
+        ours.run(name, "--device", "cpu")
+        expected = traces_of(model.with_suffix(".h5"))
+        error = np.linalg.norm(traces_of(ours.output) - expected) / np.linalg.norm(expected)
+        if not error < 2e-4:
+            sys.exit(f"{name}: the trace is {error:.1e} from gprMax's")
+        rows.append(ours.row(f"{name}, one trace", "gprMax", seconds, name, "--device", "cpu"))
+    return rows
+
+
+def plot(rows: list[Row], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(8, 1.1 + 0.55 * len(rows)), layout="constrained")
+    axes, places = figure.subplots(), np.arange(len(rows))
+    axes.barh(places - 0.2, [row.peer_seconds for row in rows], 0.38, color="0.7", label=rows[0].peer)
+    bars = axes.barh(places + 0.2, [row.solve_seconds for row in rows], 0.38, color="#2166ac", label="Groundwave")
+    axes.bar_label(bars, [f" {row.peer_seconds / row.solve_seconds:.0f} × faster" for row in rows])
+    axes.set_yticks(places, [row.name for row in rows])
+    axes.set(xlabel="solve time (s)", title=rows[0].device)
+    axes.invert_yaxis()
+    axes.legend(loc="upper right", ncols=2)
+    figure.savefig(path, dpi=110)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path)
+    parser.add_argument("device", choices=["gpu", "cpu"])
+    parser.add_argument("--json", type=Path, help="also write the figures here")
+    parser.add_argument("--plot", type=Path, help="also draw them here")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = (on_gpu if arguments.device == "gpu" else on_cpu)(Groundwave(arguments.binary.resolve(), Path(scratch)))
+    print(
+        f"{rows[0].device}\n\n| Model | {rows[0].peer} | Groundwave | Ratio | Process | Gcell/s, nominal | performed |"
+    )
+    print("|---" * 7 + "|")
+    for row in rows:
+        print(
+            f"| {row.name} | {row.peer_seconds:.3g} s | {row.solve_seconds:.3g} s "
+            f"| {row.peer_seconds / row.solve_seconds:.1f} × | {row.process_seconds:.3g} s "
+            f"| {row.nominal_gcells_per_s:.4g} | {row.performed_gcells_per_s:.3g} |"
+        )
+    if arguments.json:
+        arguments.json.write_text(json.dumps([asdict(row) for row in rows], indent=1))
+    if arguments.plot:
+        plot(rows, arguments.plot)
+
+
+if __name__ == "__main__":
+    main()

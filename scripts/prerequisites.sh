@@ -1,0 +1,90 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. Each function fetches one thing if it is missing, into .tools/ where it can.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+tools=$root/.tools
+
+has() { command -v "$1" >/dev/null; }
+note() { echo "$*" >&2; }
+fail() {
+    note "error: $*"
+    exit 1
+}
+
+# Installs Debian packages, if that takes no password.
+install_packages() {
+    local as_root=()
+    has apt-get || return 1
+    if [ "$(id -u)" != 0 ]; then
+        sudo -n true 2>/dev/null || return 1
+        as_root=(sudo -n)
+    fi
+    note "installing $*"
+    "${as_root[@]}" apt-get update -qq >&2 &&
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+# fetch_wheels FOLDER REQUIREMENT...
+fetch_wheels() {
+    local folder=$tools/$1 python=python3
+    shift
+    [ -d "$folder" ] && return
+    has python3 || fail "Python 3 is needed to fetch $*"
+    if ! python3 -m pip --version >/dev/null 2>&1; then
+        if python3 -m venv "$tools/python" >/dev/null 2>&1; then
+            python=$tools/python/bin/python
+        else
+            install_packages python3-pip || fail "Python has no pip, which is needed to fetch $*: install python3-pip"
+        fi
+    fi
+    note "fetching $*"
+    # Renamed when whole, so that an interrupted download is tried again.
+    rm -rf "$folder.part"
+    PIP_ROOT_USER_ACTION=ignore "$python" -m pip install --quiet --disable-pip-version-check --only-binary :all: \
+        --target "$folder.part" "$@" >&2 && mv "$folder.part" "$folder"
+}
+
+# HDF5 is built from source, which takes CMake 3.26 and make or ninja.
+need_build_tools() {
+    has cargo || PATH=$PATH:$HOME/.cargo/bin
+    has cargo || fail "Rust is needed: install it with rustup"
+    has cc || fail "a C compiler is needed: install gcc"
+    local version
+    version=$("${CMAKE:-cmake}" --version 2>/dev/null | sed -n 's/^cmake version //p') || true
+    if [ "$(printf '%s\n' 3.26 "$version" | sort -V | head -n 1)" != 3.26 ]; then
+        fetch_wheels cmake 'cmake>=3.26' || fail "CMake 3.26 or later is needed, and could not be fetched"
+        export CMAKE=$tools/cmake/cmake/data/bin/cmake
+    fi
+    if ! has make; then
+        has ninja || fetch_wheels ninja ninja || fail "make or ninja is needed, and could not be fetched"
+        export PATH=$PATH:$tools/ninja/bin CMAKE_GENERATOR=Ninja
+    fi
+}
+
+has_nvidia_driver() { nvidia-smi -L >/dev/null 2>&1; }
+
+# The driver loads code only from an NVRTC that is no newer than itself, by major version.
+fetch_nvrtc() {
+    local wheel='nvidia-cuda-nvrtc==13.0.*'
+    if nvidia-smi 2>/dev/null | grep 'CUDA Version: 12' >/dev/null; then wheel=nvidia-cuda-nvrtc-cu12; fi
+    fetch_wheels nvrtc "$wheel" && export GROUNDWAVE_NVRTC=$tools/nvrtc
+}
+
+# The window loads these when it opens.
+need_window_libraries() {
+    [ "$(uname)" = Linux ] && [ -n "${DISPLAY:-}${WAYLAND_DISPLAY:-}" ] || return 0
+    local known missing=() needs=(libxkbcommon.so.0:libxkbcommon0 libvulkan.so.1:libvulkan1)
+    known=$(PATH=$PATH:/sbin:/usr/sbin ldconfig -p 2>/dev/null) || return 0
+    if [ -n "${WAYLAND_DISPLAY:-}" ]; then
+        needs+=(libwayland-client.so.0:libwayland-client0)
+    else
+        needs+=(libxkbcommon-x11.so.0:libxkbcommon-x11-0 libX11-xcb.so.1:libx11-xcb1 libXcursor.so.1:libxcursor1 libXi.so.6:libxi6)
+    fi
+    for need in "${needs[@]}"; do
+        [[ $known == *"${need%:*}"* ]] || missing+=("${need#*:}")
+    done
+    compgen -G '/usr/share/vulkan/icd.d/*.json' >/dev/null || compgen -G '/etc/vulkan/icd.d/*.json' >/dev/null ||
+        missing+=(mesa-vulkan-drivers)
+    [ ${#missing[@]} = 0 ] || install_packages "${missing[@]}" ||
+        note "the window needs these packages (Debian's names), which could not be installed here: ${missing[*]}"
+}

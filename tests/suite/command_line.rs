@@ -1,0 +1,189 @@
+//! The program: its files, its summaries and its exit status.
+
+use groundwave::Scene;
+use hdf5::types::VarLenUnicode;
+use serde_json::Value;
+
+use crate::support::{Folder, clean_model, data, edited, read};
+
+fn with_model(model: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("model.in", model);
+    folder
+}
+
+#[test]
+fn run_says_why_it_is_on_the_cpu_and_sums_up() {
+    let folder = with_model(&clean_model());
+    let outcome = folder.succeed("run model.in");
+    assert!(outcome.stderr.starts_with("running on the CPU: ") && outcome.stderr.lines().count() == 1, "{outcome:#?}");
+    for words in ["cpu (", "blocked (auto)", "cell/s", "% of a memory copy", "model.h5"] {
+        assert!(outcome.stdout.contains(words), "{words}: {outcome:#?}");
+    }
+    assert_eq!(folder.files(), ["model.h5", "model.in"]);
+}
+
+#[test]
+fn run_prints_one_json_object() {
+    let folder = with_model(&edited("", "#src_steps: 0.008 0 0"));
+    let summary: Value =
+        serde_json::from_str(&folder.succeed("run model.in -n 3 --json --kernel fused --threads 1").stdout).unwrap();
+    for (key, value) in [
+        ("device", "cpu".into()),
+        ("kernel", "fused".into()),
+        ("cells", 10_000.into()),
+        ("steps", 637.into()),
+        ("traces", Value::from(3)),
+        ("output", "model_merged.h5".into()),
+    ] {
+        assert_eq!(summary[key], value);
+    }
+    assert!(summary["solve_seconds"].as_f64().unwrap() > 0.0);
+    assert_eq!(summary["performed_updates"], summary["nominal_updates"]);
+}
+
+#[test]
+fn snapshots_hold_the_samples_that_the_receiver_saw() {
+    let folder = with_model(&clean_model());
+    folder.succeed("run model.in --snapshot-every 100 -o with.h5");
+    folder.succeed("run model.in -o without.h5");
+    let file = folder.path("with.h5");
+    assert_eq!(read(&file, "snapshots/step"), [0.0, 100.0, 200.0, 300.0, 400.0, 500.0, 600.0]);
+    assert_eq!(hdf5::File::open(&file).unwrap().dataset("snapshots/Ez").unwrap().shape(), [7, 100, 100]);
+    assert!((read(&file, "snapshots/time")[6] / 5.660_770_4e-9 - 1.0).abs() < 1e-7);
+    for component in ["Ez", "Hx", "Hy"] {
+        let (frames, trace) =
+            (read(&file, &format!("snapshots/{component}")), read(&file, &format!("rxs/rx1/{component}")));
+        assert!(trace[200] != 0.0);
+        (0..7).for_each(|frame| assert_eq!(frames[frame * 10_000 + 70 * 100 + 55], trace[frame * 100]));
+        assert_eq!(trace, read(&folder.path("without.h5"), &format!("rxs/rx1/{component}")));
+    }
+}
+
+#[test]
+fn an_unseeded_soil_is_one_for_the_whole_scan_and_the_result_can_repeat_it() {
+    let folder = with_model(&edited(
+        "",
+        "#soil_peplinski: 0.4 0.3 1.7 2.66 0.02 0.08 loam\n#fractal_box: 0 0.18 0 0.4 0.24 0.004 1.5 1 1 1 10 loam top",
+    ));
+    assert!(folder.succeed("run model.in -n 2 -o first.h5").stderr.contains("has no seed"));
+    let traces = read(&folder.path("first.h5"), "rxs/rx1/Ez");
+    assert!(traces.chunks(2).all(|pair| pair[0] == pair[1]));
+
+    let stored: VarLenUnicode =
+        hdf5::File::open(folder.path("first.h5")).unwrap().dataset("scene").unwrap().read_scalar().unwrap();
+    folder.write("stored.toml", stored.as_str());
+    folder.succeed("run stored.toml -o again.h5");
+    assert_eq!(read(&folder.path("again.h5"), "rxs/rx1/Ez"), traces);
+    folder.succeed("run model.in -n 2 -o other.h5");
+    assert_ne!(read(&folder.path("other.h5"), "rxs/rx1/Ez"), traces);
+}
+
+#[test]
+fn a_models_own_outputs_go_under_its_folder() {
+    let lines = "#output_dir: results\n#rx_steps: 0.004 0 0\n#geometry_view: 0 0 0 0.4 0.4 0.004 0.004 0.004 0.004 plan n\n#snapshot: 0 0 0 0.4 0.4 0.004 0.004 0.004 0.004 2e-9 early";
+    let folder = with_model(&edited("", lines));
+    folder.succeed("run model.in -n 2");
+    for file in ["model_merged.h5", "model1_snaps/early.vtkhdf", "model2_snaps/early.vtkhdf"] {
+        assert!(folder.path("results").join(file).is_file(), "{file}");
+    }
+    // The pipe, the sand beside it and the air above.
+    let plan = image::open(folder.path("results/plan.png")).unwrap().into_rgb8();
+    let [pipe, sand, air] = [(476, 576), (250, 576), (250, 150)].map(|(x, y)| plan.get_pixel(x, y).0);
+    assert!(air == [255; 3] && pipe != sand && sand != air && pipe != air);
+}
+
+#[test]
+fn a_failed_run_leaves_the_earlier_result_and_the_inputs_alone() {
+    let folder = with_model(&clean_model());
+    folder.succeed("run model.in");
+    let before = std::fs::read(folder.path("model.h5")).unwrap();
+    folder.write("loud.in", edited("ricker 1 ", "ricker 1e38 "));
+    let cases = [
+        ("run loud.in -o model.h5", 1, "is not finite from step"),
+        ("run model.in --device cuda", 1, "error: "),
+        ("run model.in -o model.in", 2, "will not be overwritten"),
+        ("convert model.in -o model.in", 2, "will not be overwritten"),
+        ("run model.in -o absent/out.h5", 2, "does not exist"),
+        ("run model.in -o .", 2, "folder"),
+        ("run model.h5", 2, "not a text file"),
+        ("run absent.in", 2, "cannot read absent.in"),
+        ("run soil-irn", 2, "did you mean `soil-iron`"),
+        ("run model.in -n 0", 2, "0 is not in 1.."),
+        ("run model.in --kernel fast", 2, "naive"),
+    ];
+    for (line, status, words) in cases {
+        let outcome = folder.run(line.split(' '));
+        assert!(outcome.status == status && outcome.stderr.contains(words), "{line}: {outcome:#?}");
+    }
+    assert_eq!(folder.files(), ["loud.in", "model.h5", "model.in"]);
+    assert_eq!(std::fs::read(folder.path("model.h5")).unwrap(), before);
+    assert_eq!(std::fs::read_to_string(folder.path("model.in")).unwrap(), clean_model());
+}
+
+#[test]
+fn check_warns_and_estimates_without_running() {
+    let folder = with_model(&std::fs::read_to_string(data("inputs/warn-antenna-at-edge.in")).unwrap());
+    let outcome = folder.succeed("check model.in");
+    assert!(
+        outcome.stderr.contains("absorbing layer")
+            && outcome.stdout.contains("100 × 100 cells")
+            && outcome.stdout.contains(" kB on a GPU"),
+        "{outcome:#?}"
+    );
+    assert_eq!(folder.files(), ["model.in"]);
+}
+
+#[test]
+fn convert_writes_a_scene_beside_the_model() {
+    let folder = with_model(&clean_model());
+    folder.succeed("convert model.in");
+    assert_eq!(Scene::load(folder.path("model.toml")).unwrap().title(), "Metal pipe under dry sand");
+}
+
+#[test]
+fn with_no_display_it_writes_files_and_prints_the_kernels() {
+    let folder = with_model(&clean_model());
+    let outcome = folder.succeed("model.in");
+    assert!(outcome.stderr.contains("no window: "), "{outcome:#?}");
+    assert!(
+        ["naive", "shared", "fused", "blocked", "% of copy"].iter().all(|words| outcome.stdout.contains(words)),
+        "{outcome:#?}"
+    );
+    assert_eq!(folder.files(), ["model.h5", "model.in", "model.png"]);
+}
+
+#[test]
+fn bench_fdtd_reports_every_pass() {
+    let report: Value =
+        serde_json::from_str(&Folder::new().succeed("bench fdtd --size 200 --repeats 3 --json").stdout).unwrap();
+    let rows = report["results"].as_array().unwrap();
+    assert_eq!(
+        rows.iter().map(|row| row["kernel"].as_str().unwrap()).collect::<Vec<_>>(),
+        ["naive", "naive", "shared", "shared", "fused", "blocked"]
+    );
+    assert!(
+        rows.iter().all(|row| row["gb_per_s"].as_f64().unwrap() > 0.0 && row["copy_gb_per_s"].as_f64().unwrap() > 0.0)
+    );
+}
+
+#[test]
+fn doctor_says_what_is_missing() {
+    let report = Folder::new().succeed("doctor").stdout;
+    assert!(report.contains("gpu      none: ") && report.contains("window   none: "), "{report}");
+}
+
+/// The files that the first release of each format wrote.
+#[test]
+fn stored_formats_still_give_their_results() {
+    let folder = Folder::new();
+    let result = data("formats/result-1.h5");
+    let stored: VarLenUnicode = hdf5::File::open(&result).unwrap().dataset("scene").unwrap().read_scalar().unwrap();
+    for scene in [folder.write("stored.toml", stored.as_str()), data("formats/scene-1.toml")] {
+        assert_eq!(folder.run(["run", scene.to_str().unwrap(), "-o", "out.h5", "--precision", "double"]).status, 0);
+        assert!(
+            crate::support::relative_error(&read(&folder.path("out.h5"), "rxs/rx1/Ez"), &read(&result, "rxs/rx1/Ez"))
+                < 1e-10
+        );
+    }
+}

@@ -1,0 +1,9 @@
+//! The tests that use Groundwave from outside, as one program so that it is linked once.
+
+mod command_line;
+mod conformance;
+mod diagnostics;
+mod harmless;
+mod physics;
+mod scenes;
+mod support;
