@@ -232,12 +232,6 @@ impl Response {
     }
 
     fn magnetic(a: &Material, b: &Material, mean: Mean) -> Self {
-        let (a, b) = match (a.is_perfect_conductor(), b.is_perfect_conductor()) {
-            (true, false) => (b, b),
-            (false, true) => (a, a),
-            (true, true) => return Self::FREE_SPACE,
-            (false, false) => (a, b),
-        };
         let mean = |x: f64, y: f64| match mean {
             _ if x == y => x,
             Mean::Arithmetic => (x + y) / 2.0,

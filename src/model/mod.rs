@@ -48,7 +48,7 @@ impl Model {
         let grid = scene.grid();
         let mut palette = strokes::Palette::new(scene);
         let strokes: Vec<_> = scene.objects.iter().map(|object| palette.stroke(object)).collect();
-        let (painting, palette) = (paint::paint(&grid, &strokes), palette.materials);
+        let (painting, palette) = (paint::paint(&grid, &palette.materials, &strokes), palette.materials);
         let mut feeds: Vec<Feed> = scene.sources.par_iter().map(|source| Feed::new(scene, source)).collect();
         feeds.sort_by_key(|feed| feed.source.kind);
         let (probes, channels) = Probe::all(scene);

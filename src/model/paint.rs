@@ -13,6 +13,7 @@ use super::raster;
 use super::run_map::{Run, RunMap};
 use super::strokes::{Brush, Pattern, Stroke};
 use crate::grid::{Field, Grid};
+use crate::scene::Material;
 
 const BAND_ROWS: usize = 32;
 const NO_STROKE: u32 = u32::MAX;
@@ -42,11 +43,11 @@ pub(super) struct Painting {
     pub fates: Vec<Fate>,
 }
 
-pub(super) fn paint(grid: &Grid, strokes: &[Stroke]) -> Painting {
+pub(super) fn paint(grid: &Grid, palette: &[Material], strokes: &[Stroke]) -> Painting {
     let starts: Vec<usize> = (0..grid.cells[1]).step_by(BAND_ROWS).collect();
     let bands: Vec<Painting> = starts
         .par_iter()
-        .map(|&start| Band::new(grid, start..(start + BAND_ROWS).min(grid.cells[1])).paint(strokes))
+        .map(|&start| Band::new(grid, palette, start..(start + BAND_ROWS).min(grid.cells[1])).paint(strokes))
         .collect();
 
     let mut whole = Painting {
@@ -69,6 +70,7 @@ pub(super) fn paint(grid: &Grid, strokes: &[Stroke]) -> Painting {
 /// Some rows of samples and the cells they touch. Each array has a margin of one all round.
 struct Band<'a> {
     grid: &'a Grid,
+    palette: &'a [Material],
     rows: Range<usize>,
     cells: Vec<u32>,
     /// The stroke that painted each cell last.
@@ -80,7 +82,7 @@ struct Band<'a> {
 }
 
 impl<'a> Band<'a> {
-    fn new(grid: &'a Grid, rows: Range<usize>) -> Self {
+    fn new(grid: &'a Grid, palette: &'a [Material], rows: Range<usize>) -> Self {
         let width = grid.cells[0] + 2;
         let len = width * (rows.len() + 2);
         let mut bits = (0..8).map(|bit| 1 << bit);
@@ -88,6 +90,7 @@ impl<'a> Band<'a> {
             .map(|field| grid.mode.touched(field).iter().map(|[di, dj]| di + dj * width).zip(&mut bits).collect());
         Self {
             grid,
+            palette,
             rows,
             cells: vec![0; len],
             owners: vec![NO_STROKE; len],
@@ -188,7 +191,15 @@ impl<'a> Band<'a> {
         } else {
             let mut blend: Blend = std::array::from_fn(|quarter| self.cells[at - touches[quarter % touches.len()].0]);
             blend.sort_unstable();
-            blend
+            // H takes nothing from a perfect conductor. Between two, it keeps whatever stamp it has.
+            let conducts =
+                |id: u32| !self.grid.mode.is_electric(field) && self.palette[id as usize].is_perfect_conductor();
+            match [blend[0], blend[3]].map(conducts) {
+                [false, false] => blend,
+                [true, false] => [blend[3]; 4],
+                [false, true] => [blend[0]; 4],
+                [true, true] => [self.stamps[field as usize][at]; 4],
+            }
         }
     }
 
