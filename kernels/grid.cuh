@@ -44,14 +44,3 @@ struct Grid {
     }
     __device__ int memory_v(int phase, int i) const { return row_len + phase * pitch + i; }
 };
-
-// N values moved by one instruction, or by as few as the hardware allows.
-template <typename T, int N>
-struct alignas(N * sizeof(T) < 16 ? N * sizeof(T) : 16) Pack {
-    T at[N];
-};
-
-template <int N, typename T>
-__device__ inline Pack<T, N> load_pack(const T* from) {
-    return *reinterpret_cast<const Pack<T, N>*>(from);
-}

@@ -15,8 +15,6 @@ struct Tile {
     int first_step, end_step;  // outside these steps the tile cannot matter
 };
 
-constexpr unsigned WARP = 0xffffffffu;
-
 // Keeps in registers the coefficients that do not change up a strip. The absorber is applied without
 // a branch: outside the slabs its coefficients leave a difference as it is.
 template <int N, int FEATURES>
@@ -44,13 +42,10 @@ struct StripCoefficients {
     }
 };
 
-// Starts a row on its way to the L2 cache. A deep pipeline leaves too few warps to hide the wait for
-// device memory, and no registers to load further ahead.
 __device__ inline void prefetch_row(const Grid& grid, const real* state, int i, int j) {
     if (!grid.holds(i, j)) return;
 #pragma unroll
-    for (int plane = 0; plane < 3 + POLE_PLANES; ++plane)
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(state + grid.row_start(j) + plane * grid.pitch + i));
+    for (int plane = 0; plane < 3 + POLE_PLANES; ++plane) prefetch(state + grid.row_start(j) + plane * grid.pitch + i);
 }
 
 // Advances a tile by `steps`. Only the path with EVERYTHING can take fewer than LEVELS.
@@ -69,8 +64,8 @@ __device__ inline void march(const Grid& grid, const Tile& tile, const real* fro
     for (int k = 0; k <= LEVELS; ++k) held[k] = empty_run<N>();
     Run<N> next = load_run<N, FEATURES>(grid, from, tile.shot, source_i, first_row);
 
-    // Two rows a turn save the moves between levels, but only the leanest path can afford twice the code.
-#pragma unroll(FEATURES == 0 ? 2 : 1)
+    // Two rows a turn save the moves between levels, but only a lean, shallow pipeline can afford twice the code.
+#pragma unroll(FEATURES == 0 && LEVELS <= 8 ? 2 : 1)
     for (int j = first_row; j < end_row; ++j) {
         Run<N> north = next;
         next = load_run<N, FEATURES>(grid, from, tile.shot, source_i, j + 1 < end_row ? j + 1 : -1);

@@ -9,12 +9,8 @@ constexpr int NO_TAP = -1;
 template <int N>
 struct Run {
     Cell cell[N];
-    unsigned ids[(N * ID_BYTES + 3) / 4];  // still packed, to spare registers
+    Ids<N> ids;
     int tap;  // the first tap on these cells
-
-    __device__ unsigned id(int c) const {
-        return ids[c * ID_BYTES / 4] >> (c * ID_BYTES % 4 * 8) & (0xffffffffu >> (32 - 8 * ID_BYTES));
-    }
 };
 
 // Where a run is, in space and time.
@@ -70,17 +66,7 @@ __device__ inline Run<N> load_run(const Grid& grid, const real* state, int shot,
         if (FEATURES & ABSORBER_U && grid.slabs_u.holds(i)) LOAD_CELLS(memory_u[phase], row + grid.memory_u(phase, i));
         if (FEATURES & ABSORBER_V && grid.slabs_v.holds(j)) LOAD_CELLS(memory_v[phase], row + grid.memory_v(phase, i));
     }
-    if (FEATURES & MATERIALS) {
-        const unsigned char* ids = grid.ids + ((long long)j * grid.pitch + i) * ID_BYTES;
-        if constexpr (N * ID_BYTES == 2) {
-            run.ids[0] = *reinterpret_cast<const unsigned short*>(ids);
-        } else {
-            constexpr int WORDS = N * ID_BYTES / 4;
-            const Pack<unsigned, WORDS> words = load_pack<WORDS>(reinterpret_cast<const unsigned*>(ids));
-#pragma unroll
-            for (int w = 0; w < WORDS; ++w) run.ids[w] = words.at[w];
-        }
-    }
+    if (FEATURES & MATERIALS) run.ids = Ids<N>::load(grid.ids, (long long)j * grid.pitch + i);
     if (FEATURES & ANTENNAS) run.tap = find_tap(grid, shot, i, j, N);
     return run;
 }
@@ -199,12 +185,12 @@ __device__ inline void half_step(Run<N>& run, const Neighbours<N>& beyond, const
     }
 #pragma unroll
     for (int c = 0; c < N; ++c) {
-        if (PHASE == H_PHASE) update_h(run.cell[c], du[c], dv[c], coefficients.medium(run.id(c)), grid.constants);
-        else update_e(run.cell[c], du[c], dv[c], coefficients.medium(run.id(c)), grid.constants);
+        if (PHASE == H_PHASE) update_h(run.cell[c], du[c], dv[c], coefficients.medium(run.ids[c]), grid.constants);
+        else update_e(run.cell[c], du[c], dv[c], coefficients.medium(run.ids[c]), grid.constants);
     }
     if (FEATURES & ANTENNAS) inject<PHASE>(run, grid, at);
     if (PHASE == E_PHASE) {
 #pragma unroll
-        for (int c = 0; c < N; ++c) update_poles(run.cell[c], before.cell[c], coefficients.medium(run.id(c)));
+        for (int c = 0; c < N; ++c) update_poles(run.cell[c], before.cell[c], coefficients.medium(run.ids[c]));
     }
 }

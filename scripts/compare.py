@@ -73,7 +73,8 @@ class Groundwave:
     def run(self, name: str, *options: str) -> dict[str, Any]:
         command = [str(self.binary), "run", str(WORKLOADS / f"{name}.in"), "-o", str(self.output), "--json", *options]
         start = time.perf_counter()
-        environment = {**os.environ, "GROUNDWAVE_CACHE": str(self.cache)}
+        # NVRTC has a cache of its own, which would hide the cost of a cold start.
+        environment = {**os.environ, "GROUNDWAVE_CACHE": str(self.cache), "CUDA_CACHE_DISABLE": "1"}
         done = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
         if done.returncode:
             sys.exit(done.stderr)
@@ -156,6 +157,8 @@ def run_watching_memory(ours: Groundwave, name: str, *options: str) -> tuple[dic
 
 def on_gpu(ours: Groundwave) -> list[Row]:
     peer_seconds = {grid: deepgpr_seconds(grid) for grid in (SLAB, STREET, FIELD)}
+    # One small shot shows what the driver takes for any process.
+    _, driver_memory = run_watching_memory(ours, "slab", "--device", "cuda")
     rows = []
     for index, (name, grid, precision) in enumerate(GPU_CASES):
         options = ["--device", "cuda", "--precision", precision]
@@ -169,7 +172,7 @@ def on_gpu(ours: Groundwave) -> list[Row]:
         label = name if precision == "single" else f"{name}, f64"
         row = ours.row(label, "DeepGPR", peer_seconds[grid], name, *whole)
         row.cold_cache_seconds = cold["process_seconds"] - row.process_seconds
-        row.device_bytes_per_cell = memory / (cold["cells"] * cold["shots_in_flight"])
+        row.device_bytes_per_cell = (memory - driver_memory) / (cold["cells"] * cold["shots_in_flight"])
         rows.append(row)
     return rows
 

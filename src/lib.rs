@@ -30,6 +30,7 @@ mod error;
 mod grid;
 mod limits;
 mod named;
+mod noise;
 mod real;
 mod units;
 
@@ -50,11 +51,14 @@ mod memory;
 mod options;
 mod render;
 mod simulation;
+mod spreading;
+mod stepper;
 
 // Many shots; files; benchmarks and self-checks.
 mod bench;
 mod format;
 mod scan;
+mod time_lapse;
 
 // The worker thread behind the window.
 #[cfg(feature = "window")]

@@ -3,6 +3,7 @@
 pub(crate) const CELLS: usize = 4_000_000_000;
 pub(crate) const CELLS_PER_AXIS: usize = 1_000_000;
 pub(crate) const SAMPLES: usize = 20_000_000;
+pub(crate) const DIFFUSION_STEPS: usize = 2_000_000_000;
 pub(crate) const TRACES: usize = 1_000_000;
 pub(crate) const SHAPES: usize = 1_000_000;
 pub(crate) const RECEIVERS: usize = 100_000;

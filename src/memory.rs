@@ -58,6 +58,18 @@ impl Needs {
         }
     }
 
+    /// Two arrays where it runs, and on the host one to load and one to save.
+    pub fn of_diffusion(scene: &Scene, precision: Precision) -> Self {
+        let cells = scene.cells().iter().map(|&cells| cells as f64 + 32.0).product::<f64>();
+        let array = cells * precision.bytes() as f64;
+        Self {
+            state: 0.0,
+            shot_traces: 2.0 * array,
+            tables: cells,
+            host: 2.0 * array + Self::of(scene, precision, 1).host,
+        }
+    }
+
     /// Of one shot in flight.
     pub fn shot(&self, hardware: &Hardware) -> f64 {
         hardware.states(Kernel::Blocked) as f64 * self.state + self.shot_traces
@@ -92,7 +104,7 @@ impl Needs {
     }
 }
 
-fn shortage(place: &str, needed: f64, free: f64, cure: &str) -> Error {
+pub(crate) fn shortage(place: &str, needed: f64, free: f64, cure: &str) -> Error {
     let [needed, free] = [needed, free].map(|bytes| si_digits(bytes, "B", 3));
     Error::Request(format!(
         "not enough memory: this job needs {needed} on the {place}, but only {free} is free; {cure}"

@@ -88,6 +88,20 @@ impl Values {
         if matches!(self, Self::Single(_)) { Precision::Single } else { Precision::Double }
     }
 
+    /// Some stretches of an array, one after another.
+    pub fn gather<T: Real>(values: &[T], stretches: impl Iterator<Item = std::ops::Range<usize>> + Clone) -> Self {
+        let mut gathered = Vec::with_capacity(stretches.clone().map(|stretch| stretch.len()).sum());
+        stretches.for_each(|stretch| gathered.extend(values[stretch].iter().map(|value| value.unsigned_zero())));
+        T::into_values(gathered)
+    }
+
+    pub fn pick(&self, stretches: impl Iterator<Item = std::ops::Range<usize>> + Clone) -> Self {
+        match self {
+            Self::Single(values) => Self::gather(values, stretches),
+            Self::Double(values) => Self::gather(values, stretches),
+        }
+    }
+
     pub fn len(&self) -> usize {
         match self {
             Self::Single(values) => values.len(),

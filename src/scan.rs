@@ -4,13 +4,14 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use crate::engine::Scope;
+use crate::engine::{Hardware, Scope};
 use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::radargram::{Excitation, Radargram, Recording};
 use crate::real::Values;
 use crate::scene::{Scene, faults};
 use crate::simulation::Simulation;
+use crate::stepper::Stepper;
 use crate::units::{metres, si};
 
 /// Runs so many traces of a scene's survey, each from rest.
@@ -55,10 +56,13 @@ pub(crate) struct Scan {
 
 impl Scan {
     pub fn new(scene: &Scene, traces: usize, options: &Options) -> Result<Self> {
-        match faults::scan(scene, traces) {
-            Some(fault) => Err(fault.into()),
-            None => Ok(Self { simulation: Simulation::for_traces(scene, options.open()?, options, traces)?, traces }),
-        }
+        faults::scan(scene, traces).map_or(Ok(()), Err)?;
+        Self::on(options.open()?, scene, traces, options)
+    }
+
+    /// The scan is known to fit the domain.
+    pub fn on(hardware: Hardware, scene: &Scene, traces: usize, options: &Options) -> Result<Self> {
+        Ok(Self { simulation: Simulation::for_traces(scene, hardware, options, traces)?, traces })
     }
 
     pub fn run(&mut self, watcher: &mut dyn Watcher) -> Result<(Radargram, Effort)> {
@@ -120,7 +124,7 @@ impl Scan {
         scene.survey.traces = self.traces;
         Radargram {
             scene,
-            precision: self.simulation.layout().precision,
+            precision: self.simulation.precision(),
             traces: self.traces,
             recordings: recordings.collect(),
             excitations: excitations.collect(),

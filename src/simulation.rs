@@ -4,16 +4,18 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Device, Engine, Hardware, Kernel, Layout, Scope, Shot, Viewport, Work};
+use crate::engine::{Device, Engine, Hardware, Kernel, Layout, Resources, Scope, Shot, Viewport, Work};
 use crate::error::{Error, Result};
 use crate::grid::{Component, Field};
 use crate::memory::Needs;
 use crate::model::Model;
+use crate::noise::noise;
 use crate::options::Options;
-use crate::profile::Spread;
-use crate::real::{Precision, Values};
-use crate::scene::{Scene, faults};
+use crate::real::{Precision, Real, Values};
+use crate::scene::{Point, Scene, Timeline, faults};
 use crate::snapshot::Snapshot;
+use crate::stepper::{Quantity, SavedState, Stepper};
+use crate::units::{EPSILON_0, MU_0};
 
 /// One trace of a scene, which can be stepped, looked at, and handed to another kernel at any step.
 pub struct Simulation {
@@ -39,6 +41,9 @@ impl Simulation {
 
     /// With room for as many of so many traces at once as is useful. Nothing is started yet.
     pub(crate) fn for_traces(scene: &Scene, hardware: Hardware, options: &Options, traces: usize) -> Result<Self> {
+        if !scene.has_radar() {
+            return Err(Error::Request("this scene is one of diffusion, with no radar to run".to_owned()));
+        }
         let fit = Needs::of(scene, options.precision, traces).shots_that_fit(&hardware)?;
         let model = Arc::new(Model::new(scene));
         let layout = Layout::new(&model, options.precision);
@@ -111,18 +116,6 @@ impl Simulation {
         self.work(steps, false).map(drop)
     }
 
-    pub(crate) fn work(&mut self, steps: usize, timed: bool) -> Result<Work> {
-        let end = self.step.saturating_add(steps).min(self.model.samples);
-        let work = self.engine.advance(self.kernel, self.step..end, timed)?;
-        self.step = end;
-        Ok(work)
-    }
-
-    /// Compiles the kernel in use if need be, and gives its steps a pass.
-    pub(crate) fn prepare(&mut self) -> Result<usize> {
-        self.engine.prepare(self.kernel)
-    }
-
     /// The fields as they stand.
     pub fn snapshot(&self) -> Result<Snapshot> {
         self.snapshot_of(0)
@@ -150,59 +143,131 @@ impl Simulation {
         self.engine.samples(steps)
     }
 
-    pub(crate) fn view(&self, field: Field, viewport: Viewport) -> Result<Vec<f32>> {
-        self.engine.view(field, viewport)
-    }
-
-    pub(crate) fn save(&self) -> Result<SavedState> {
-        Ok(SavedState { step: self.step, values: self.engine.save(0)? })
-    }
-
-    pub(crate) fn load(&mut self, state: &SavedState) -> Result<()> {
-        self.step = state.step;
-        self.engine.load(0, &state.values)
-    }
-
-    /// The bytes that the kernel in use works on.
-    pub(crate) fn working_set(&self) -> usize {
-        self.hardware.states(self.kernel) * self.shots * self.layout.bytes()
-    }
-
-    /// The rate of a memory copy as large as the working set: bytes read plus written, a second.
-    pub(crate) fn copy_rate(&self, repeats: usize) -> Result<f64> {
-        Ok(Spread::of(self.hardware.copy_rates(self.working_set(), repeats)?).median)
-    }
-
-    pub(crate) fn warnings(&self, traces: usize) -> Vec<Diagnostic> {
-        self.model.warnings(&self.scene, traces)
-    }
-
-    pub(crate) fn scene(&self) -> &Scene {
-        &self.scene
-    }
-
-    pub(crate) fn model(&self) -> &Arc<Model> {
-        &self.model
-    }
-
-    pub(crate) fn hardware(&self) -> &Hardware {
-        &self.hardware
-    }
-
-    pub(crate) fn layout(&self) -> &Layout {
-        &self.layout
-    }
-
     pub(crate) fn capacity(&self) -> usize {
         self.capacity
     }
 }
 
-/// All that evolves in a shot, on the host.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct SavedState {
-    pub step: usize,
-    pub values: Values,
+impl Stepper for Simulation {
+    fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    fn model(&self) -> &Arc<Model> {
+        &self.model
+    }
+
+    fn hardware(&self) -> &Hardware {
+        &self.hardware
+    }
+
+    fn precision(&self) -> Precision {
+        self.layout.precision
+    }
+
+    fn timeline(&self) -> Timeline {
+        Timeline { time_step: self.model.time_step, steps: self.model.samples, stride: 1 }
+    }
+
+    fn quantities(&self) -> Vec<Quantity> {
+        let components = Field::ALL.map(|field| self.model.grid.component(field));
+        components
+            .map(|component| Quantity { name: component.to_string(), unit: component.unit().to_owned(), range: None })
+            .to_vec()
+    }
+
+    fn marks(&self) -> Vec<(Point, bool)> {
+        self.model.antenna_positions(0).collect()
+    }
+
+    /// Four differences, an FMA for each field and for the curl, and a product for each field that has a loss.
+    fn operations_per_update(&self) -> f64 {
+        let physics = self.layout.physics;
+        let lossy = if physics.magnetic { 3 } else { physics.mode.electric_fields().len() };
+        (4 + 2 * 4 + lossy + 4 * physics.pole_planes()) as f64
+    }
+
+    fn kernels(&self) -> &'static [Kernel] {
+        &Kernel::LADDER
+    }
+
+    fn kernel(&self) -> Kernel {
+        self.kernel
+    }
+
+    fn set_kernel(&mut self, kernel: Kernel) {
+        Simulation::set_kernel(self, kernel);
+    }
+
+    fn prepare(&mut self) -> Result<usize> {
+        self.engine.prepare(self.kernel)
+    }
+
+    fn resources(&mut self) -> Result<Vec<Resources>> {
+        self.engine.resources(self.kernel)
+    }
+
+    fn working_set(&self) -> usize {
+        self.hardware.states(self.kernel) * self.shots * self.layout.bytes()
+    }
+
+    fn step(&self) -> usize {
+        self.step
+    }
+
+    fn rewind(&mut self) -> Result<()> {
+        self.start([(0, Scope::EveryCell)])
+    }
+
+    fn work(&mut self, steps: usize, timed: bool) -> Result<Work> {
+        let end = self.step + steps.min(self.steps_left());
+        let work = self.engine.advance(self.kernel, self.step..end, timed)?;
+        self.step = end;
+        Ok(work)
+    }
+
+    fn save(&self) -> Result<SavedState> {
+        Ok(SavedState { step: self.step, values: self.engine.save(0)? })
+    }
+
+    fn load(&mut self, state: &SavedState) -> Result<()> {
+        self.step = state.step;
+        self.engine.load(0, &state.values)
+    }
+
+    /// H is scaled to carry as much energy as E. Poles and absorber are at rest.
+    fn noise(&self) -> SavedState {
+        fn fill<T: Real>(layout: &Layout) -> Values {
+            let mut values = vec![T::zero(); layout.len()];
+            for (j, field) in (0..layout.cells[1]).flat_map(|j| Field::ALL.map(|field| (j, field))) {
+                let size = if layout.physics.mode.is_electric(field) { 1.0 } else { (EPSILON_0 / MU_0).sqrt() };
+                let start = layout.index(field, [0, j]);
+                (start..start + layout.cells[0])
+                    .for_each(|at| values[at] = T::nearest(size * f64::from(noise(at, 0) - 1.5)));
+            }
+            T::into_values(values)
+        }
+        SavedState {
+            step: 0,
+            values: if self.precision() == Precision::Single {
+                fill::<f32>(&self.layout)
+            } else {
+                fill::<f64>(&self.layout)
+            },
+        }
+    }
+
+    fn view(&self, quantity: usize, viewport: Viewport) -> Result<Vec<f32>> {
+        self.engine.view(Field::ALL[quantity], viewport)
+    }
+
+    fn recorded(&self, receiver: usize, from: usize) -> Result<Vec<Vec<f64>>> {
+        let (samples, model) = (self.samples(from.min(self.step)..self.step)?, &self.model);
+        let output = |field| {
+            model.probes.get(receiver).and_then(|_| model.output(&samples[0], receiver, model.grid.component(field)))
+        };
+        Ok(Field::ALL.map(|field| output(field).unwrap_or_default()).to_vec())
+    }
 }
 
 impl Scene {

@@ -35,6 +35,22 @@ pub(crate) fn metres(value: f64) -> String {
     format!("{} m", significant(value, 6))
 }
 
+/// The unit that suits a span of time, and its length in seconds.
+pub(crate) fn time_unit(seconds: f64) -> (&'static str, f64) {
+    const UNITS: [(&str, f64); 6] =
+        [("years", 365.25 * 86400.0), ("days", 86400.0), ("h", 3600.0), ("s", 1.0), ("ms", 1e-3), ("ns", 1e-9)];
+    UNITS.into_iter().find(|(_, length)| seconds >= 2.0 * length).unwrap_or(if seconds == 0.0 {
+        UNITS[3]
+    } else {
+        UNITS[5]
+    })
+}
+
+pub(crate) fn duration(seconds: f64) -> String {
+    let (unit, length) = time_unit(seconds);
+    format!("{} {unit}", significant(seconds / length, 4))
+}
+
 /// "1 trace", "2 traces".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

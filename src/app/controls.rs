@@ -5,8 +5,7 @@ use egui::{Align, Button, ComboBox, Context, Key, Layout, Modifiers, ProgressBar
 use super::App;
 use super::camera::Camera;
 use crate::engine::Kernel;
-use crate::grid::Field;
-use crate::live::{Command, SaveFormat};
+use crate::live::{Command, Errand, SaveFormat};
 use crate::units::counted;
 
 const KERNEL_KEYS: [Key; 4] = [Key::Num1, Key::Num2, Key::Num3, Key::Num4];
@@ -15,7 +14,8 @@ impl App {
     pub(super) fn shortcuts(&mut self, context: &Context) {
         let Some(shown) = self.shown.as_mut().filter(|_| !context.text_edit_focused()) else { return };
         let pressed = |key| context.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-        let kernels = KERNEL_KEYS.into_iter().zip(Kernel::LADDER.map(Command::Kernel));
+        let offered = KERNEL_KEYS.into_iter().zip(Kernel::LADDER).filter(|&(_, kernel)| shown.offers(kernel));
+        let kernels = offered.map(|(key, kernel)| (key, Command::Kernel(kernel)));
         let transport = [
             (Key::Space, Command::Play(!shown.is_playing())),
             (Key::Period, Command::Step),
@@ -24,6 +24,7 @@ impl App {
         kernels.chain(transport).filter(|(key, _)| pressed(*key)).for_each(|(_, command)| self.live.send(command));
         self.settings.decibels ^= pressed(Key::D);
         self.settings.show_overlay ^= pressed(Key::O);
+        self.performance.is_open ^= pressed(Key::P);
         if pressed(Key::F) {
             shown.camera = Camera::default();
         }
@@ -51,6 +52,21 @@ impl App {
                     self.live.send(Command::Save { format, folder: self.save_folder.clone() });
                 }
             }
+            let has_time_lapse = self
+                .shown
+                .as_ref()
+                .is_some_and(|shown| shown.opened.scene.diffusion.is_some() && shown.opened.scene.has_radar());
+            if has_time_lapse
+                && ui
+                    .add_enabled(self.progress.is_none(), Button::new("Time-lapse"))
+                    .on_hover_text("Survey the wet ground at each of the scene's times")
+                    .clicked()
+            {
+                self.progress = Some(0.0);
+                self.live.send(Command::Run(Errand::TimeLapse));
+            }
+            self.performance.is_open ^=
+                ui.add(Button::new("Performance").selected(self.performance.is_open)).on_hover_text("Key: P").clicked();
         });
         ui.add_space(3.0);
     }
@@ -98,22 +114,24 @@ impl App {
             self.live.send(Command::Speed(self.settings.speed));
         }
         ui.separator();
-        let model = &shown.opened.model;
+        let ((unit, per_step), step, steps) = (shown.time_axis(), shown.step(), shown.opened.timeline.steps);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let (digits, decimals) =
-                (model.samples.to_string().len(), (-(model.time_step * 1e9).log10()).ceil().max(0.0) as usize);
-            let [now, end] =
-                [shown.step(), model.samples].map(|step| format!("{:.decimals$}", step as f64 * model.time_step * 1e9));
-            ui.label(RichText::new(format!("step {:>digits$} of {}", shown.step(), model.samples)).monospace());
-            ui.label(RichText::new(format!("{now:>0$} ns", end.len())).monospace().size(15.0).strong());
-            ui.add(ProgressBar::new(shown.step() as f32 / model.samples as f32).desired_height(6.0));
+            let (digits, decimals) = (steps.to_string().len(), (-per_step.log10()).ceil().clamp(0.0, 3.0) as usize);
+            let [now, end] = [step, steps].map(|step| format!("{:.decimals$}", step as f64 * per_step));
+            ui.label(RichText::new(format!("step {step:>digits$} of {steps}")).monospace());
+            ui.label(RichText::new(format!("{now:>0$} {unit}", end.len())).monospace().size(15.0).strong());
+            ui.add(ProgressBar::new(step as f32 / steps as f32).desired_height(6.0));
         });
     }
 
     fn kernels_ui(&self, ui: &mut Ui) {
         let running = self.shown.as_ref().and_then(|shown| Some(shown.status.as_ref()?.kernel));
         ui.label("Kernel");
-        for (kernel, key) in Kernel::LADDER.into_iter().zip(1..) {
+        for (kernel, key) in Kernel::LADDER
+            .into_iter()
+            .zip(1..)
+            .filter(|&(kernel, _)| self.shown.as_ref().is_some_and(|shown| shown.offers(kernel)))
+        {
             if ui
                 .add(Button::new(format!("{key} {kernel}")).selected(running == Some(kernel)))
                 .on_hover_text(format!("{}. Key: {key}", kernel.idea()))
@@ -126,20 +144,17 @@ impl App {
 
     fn display_ui(&mut self, ui: &mut Ui) {
         let (Some(shown), settings) = (&mut self.shown, &mut self.settings) else { return };
-        for field in Field::ALL {
-            if ui
-                .add(
-                    Button::new(shown.opened.model.grid.component(field).to_string()).selected(settings.field == field),
-                )
-                .clicked()
-            {
-                settings.field = field;
+        for (index, (quantity, _)) in shown.opened.quantities.iter().enumerate() {
+            if ui.add(Button::new(&quantity.name).selected(shown.quantity == index)).clicked() {
+                shown.quantity = index;
             }
         }
         ui.separator();
         let label = ui.label("Gain");
         ui.add(Slider::new(&mut settings.gain, -40.0..=60.0).integer().suffix(" dB")).labelled_by(label.id);
-        ui.checkbox(&mut settings.decibels, "dB scale").on_hover_text("Key: D");
+        if shown.opened.scene.diffusion.is_none() {
+            ui.checkbox(&mut settings.decibels, "dB scale").on_hover_text("Key: D");
+        }
         ui.checkbox(&mut settings.show_materials, "Materials");
         ui.checkbox(&mut settings.show_overlay, "Overlay").on_hover_text("Key: O");
         let fit = ui.add_enabled(shown.camera != Camera::default(), Button::new("Fit"));
@@ -175,6 +190,9 @@ impl App {
                 let [columns, rows] = shown.opened.model.grid.cells;
                 ui.label(format!("{columns} × {rows} cells on {}", shown.opened.device));
                 ui.separator();
+            }
+            if let Some(share) = self.progress.filter(|&share| share > 0.0) {
+                ui.add(ProgressBar::new(share).desired_width(200.0).text("time-lapse"));
             }
             if self.opening.is_some() {
                 ui.spinner();

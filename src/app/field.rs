@@ -10,10 +10,10 @@ use super::{Settings, Shown, colour};
 use crate::live::Look;
 use crate::render::{ColourScale, Framing, RECEIVER_COLOUR, SOURCE_COLOUR, ticks};
 use crate::scene::Point;
-use crate::units::{si_digits, significant};
+use crate::units::significant;
 
 /// Round the plot: for the axes on the left and below, and the colour bar on the right.
-const MARGIN: egui::Margin = egui::Margin { left: 48, right: 104, top: 22, bottom: 36 };
+const MARGIN: egui::Margin = egui::Margin { left: 48, right: 112, top: 24, bottom: 36 };
 const TEXT: FontId = FontId::proportional(12.5);
 
 /// Returns what the worker should draw for this view, and the area that the view takes.
@@ -47,10 +47,10 @@ pub(super) fn field_ui(ui: &mut Ui, shown: &mut Shown, settings: &Settings) -> (
     }
     marks(&inside, &projection, shown);
     axes(ui, &projection, corners, grid.invariant.plane().map(|axis| format!("{axis} (m)")));
-    let component = grid.component(settings.field);
-    colour_bar(ui, plot, scale, &component.to_string(), component.unit());
+    let (quantity, _) = &shown.opened.quantities[shown.quantity];
+    colour_bar(ui, plot, scale, &quantity.name, &quantity.unit);
     if let Some(cursor) = response.hover_pos().filter(|&cursor| plot.contains(cursor)) {
-        let text = read_out(shown, settings, projection.world_from_screen(cursor));
+        let text = read_out(shown, projection.world_from_screen(cursor));
         ui.painter().text(
             plot.left_top() + vec2(0.0, -5.0),
             Align2::LEFT_BOTTOM,
@@ -65,7 +65,7 @@ pub(super) fn field_ui(ui: &mut Ui, shown: &mut Shown, settings: &Settings) -> (
         .map(|points| ((points * ui.pixels_per_point()).round() as usize).clamp(1, largest));
     let look = Look {
         framing: Framing { corners, pixels },
-        field: settings.field,
+        quantity: shown.quantity,
         scale,
         show_materials: settings.show_materials,
     };
@@ -111,7 +111,7 @@ fn marks(painter: &Painter, projection: &Projection, shown: &Shown) {
         Stroke::new(1.0, Color32::GRAY.gamma_multiply(0.35)),
         StrokeKind::Middle,
     );
-    for (position, is_source) in model.antenna_positions(0) {
+    for (position, is_source) in shown.opened.marks.iter().copied() {
         let (at, down) = (projection.screen_from_world(position), if is_source { 1.0 } else { -1.0 });
         let triangle = [vec2(-6.0, -3.5), vec2(6.0, -3.5), vec2(0.0, 7.0)].map(|corner| at + down * corner);
         painter.add(Shape::convex_polygon(
@@ -158,13 +158,7 @@ fn colour_bar(ui: &Ui, plot: Rect, scale: ColourScale, name: &str, unit: &str) {
     }
     painter.add(mesh);
     painter.rect_stroke(bar, 0.0, Stroke::new(1.0, ink), StrokeKind::Outside);
-    painter.text(
-        bar.center_top() - vec2(0.0, 5.0),
-        Align2::CENTER_BOTTOM,
-        name,
-        TEXT,
-        ui.visuals().strong_text_color(),
-    );
+    painter.text(bar.left_top() - vec2(0.0, 8.0), Align2::LEFT_BOTTOM, name, TEXT, ui.visuals().strong_text_color());
     for (share, label) in scale.labels(unit) {
         painter.text(
             pos2(bar.right() + 6.0, bar.bottom() - share * bar.height()),
@@ -174,29 +168,30 @@ fn colour_bar(ui: &Ui, plot: Rect, scale: ColourScale, name: &str, unit: &str) {
             ink,
         );
     }
-    if scale.decibels {
-        painter.text(
-            bar.left_bottom() + vec2(0.0, 21.0),
-            Align2::LEFT_TOP,
-            format!("0 dB = {}", si_digits(scale.limit.into(), unit, 2)),
-            TEXT,
-            ink,
-        );
+    if let Some(footnote) = scale.footnote(unit) {
+        painter.text(bar.left_bottom() + vec2(0.0, 21.0), Align2::LEFT_TOP, footnote, TEXT, ink);
     }
 }
 
-fn read_out(shown: &Shown, settings: &Settings, point: Point) -> String {
+fn read_out(shown: &Shown, point: Point) -> String {
     let (model, grid) = (&shown.opened.model, &shown.opened.model.grid);
     let cell = [0, 1].map(|axis| ((point[axis] / grid.spacing[axis]) as usize).min(grid.cells[axis] - 1));
-    let (component, [u, v], material) =
-        (grid.component(settings.field), grid.invariant.plane(), model.material_at(cell));
-    let decimals = (-grid.spacing[0].min(grid.spacing[1]).log10()).ceil().max(0.0) as usize;
-    let permittivity =
-        if material.is_metal() { String::new() } else { format!(", εr {}", significant(material.permittivity, 3)) };
+    let ((quantity, scale), [u, v], material) =
+        (&shown.opened.quantities[shown.quantity], grid.invariant.plane(), model.material_at(cell));
+    let (is_wave, decimals) =
+        (quantity.range.is_none(), (-grid.spacing[0].min(grid.spacing[1]).log10()).ceil().max(0.0) as usize);
+    let permittivity = if is_wave && !material.is_metal() {
+        format!(", εr {}", significant(material.permittivity, 3))
+    } else {
+        String::new()
+    };
     let value = shown.picture.as_ref().and_then(|(picture, _)| picture.value_at(cell)).map(|(value, block)| {
-        let peak =
-            if block == [1, 1] { String::new() } else { format!(" (peak of {} × {} cells)", block[0], block[1]) };
-        format!("{component} {}{peak}", si_digits(value.into(), component.unit(), 3))
+        let peak = if is_wave && block != [1, 1] {
+            format!(" (peak of {} × {} cells)", block[0], block[1])
+        } else {
+            String::new()
+        };
+        format!("{} {}{peak}", quantity.name, scale.written(value, &quantity.unit))
     });
     format!(
         "{u} {:.decimals$} m   {v} {:.decimals$} m   {}{permittivity}   {}",

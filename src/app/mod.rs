@@ -1,9 +1,11 @@
 //! The window. It draws what the worker sends and sends what the user does; it never waits on the solver.
 
 mod camera;
+mod charts;
 mod controls;
 mod field;
 mod overlay;
+mod performance;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -12,12 +14,14 @@ use std::path::{Path, PathBuf};
 
 use egui::{CentralPanel, Color32, ColorImage, Panel, TextureHandle, TextureOptions, Ui, ViewportBuilder};
 
-use crate::grid::Field;
+use crate::engine::Kernel;
 use crate::live::{Command, Event, Live, Look, Opened, Status};
 use crate::options::Options;
-use crate::render::{ColourScale, FieldPicture, suggested_limit};
+use crate::render::{ColourScale, FieldPicture};
 use crate::scene::Scene;
+use crate::units::time_unit;
 use camera::Camera;
+use performance::Performance;
 
 /// Returns when the window is closed. The error says why there could be none.
 pub(crate) fn open_window(name: &Path, scene: &Scene, options: &Options) -> Result<(), String> {
@@ -54,12 +58,15 @@ struct App {
     /// The latest remark, and whether it is of a failure.
     message: Option<(String, bool)>,
     save_folder: PathBuf,
+    performance: Performance,
+    /// The share that is done of a benchmark or a time-lapse, while one runs.
+    progress: Option<f32>,
+    time_lapse: Option<TextureHandle>,
 }
 
 /// The user's choices that outlive a scene.
 struct Settings {
     speed: f64,
-    field: Field,
     /// dB above the suggested colour scale.
     gain: f32,
     decibels: bool,
@@ -70,40 +77,46 @@ struct Settings {
 /// The scene on screen.
 struct Shown {
     opened: Opened,
-    /// By field, the colour scale's limit at no gain.
-    limits: [f32; 3],
+    /// An index into its quantities.
+    quantity: usize,
     camera: Camera,
     /// The look that the worker was last asked for.
     look: Option<Look>,
     status: Option<Status>,
     picture: Option<(FieldPicture, TextureHandle)>,
     receiver: usize,
-    /// By field.
-    trace: [Vec<f64>; 3],
+    /// By quantity.
+    trace: Vec<Vec<f64>>,
 }
 
 impl Shown {
     fn new(opened: Opened) -> Self {
-        let limits = Field::ALL.map(|field| suggested_limit(&opened.model, field));
+        let trace = vec![Vec::new(); opened.quantities.len()];
         Self {
             opened,
-            limits,
+            quantity: 0,
             camera: Camera::default(),
             look: None,
             status: None,
             picture: None,
             receiver: 0,
-            trace: Default::default(),
+            trace,
         }
     }
 
     fn scale(&self, settings: &Settings) -> ColourScale {
-        // Decibels have range to spare, so their scale starts higher, where the direct wave does not fill it.
-        let headroom = if settings.decibels { 10.0 } else { 1.0 };
-        ColourScale {
-            limit: headroom * self.limits[settings.field as usize] / 10f32.powf(settings.gain / 20.0),
-            decibels: settings.decibels,
-        }
+        self.opened.quantities[self.quantity].1.adjusted(settings.gain, settings.decibels)
+    }
+
+    /// The unit that times are shown in, and a step's length in it.
+    fn time_axis(&self) -> (&'static str, f64) {
+        let timeline = self.opened.timeline;
+        let (unit, length) = time_unit(timeline.steps as f64 * timeline.time_step);
+        (unit, timeline.time_step / length)
+    }
+
+    fn offers(&self, kernel: Kernel) -> bool {
+        self.opened.insight.kernels.iter().any(|facts| facts.kernel == kernel)
     }
 
     fn step(&self) -> usize {
@@ -129,16 +142,12 @@ impl App {
             gallery: is_file.then(|| (name.clone(), scene.clone())).into_iter().chain(builtin).collect(),
             opening: None,
             shown: None,
-            settings: Settings {
-                speed: 1.0,
-                field: Field::W,
-                gain: 0.0,
-                decibels: false,
-                show_materials: true,
-                show_overlay: true,
-            },
+            settings: Settings { speed: 1.0, gain: 0.0, decibels: false, show_materials: true, show_overlay: true },
             message: None,
             save_folder: PathBuf::new(),
+            performance: Performance::default(),
+            progress: None,
+            time_lapse: None,
         };
         app.open(name, scene);
         app
@@ -157,20 +166,41 @@ impl App {
                 (Event::Opened(opened), _) => {
                     context.send_viewport_cmd(egui::ViewportCommand::Title(format!("{} – Groundwave", opened.name)));
                     (self.shown, self.opening, frame) = (Some(Shown::new(*opened)), None, None);
+                    self.performance.forget_scene();
                 }
-                (Event::Samples { from, fields }, Some(shown)) => {
-                    for (trace, new) in shown.trace.iter_mut().zip(fields) {
+                (Event::Samples { from, quantities }, Some(shown)) => {
+                    for (trace, new) in shown.trace.iter_mut().zip(quantities) {
                         trace.truncate(from);
                         trace.extend(new);
                     }
                 }
                 (Event::Samples { .. }, None) => {}
+                (Event::Report(report), _) => self.performance.add(*report),
+                (Event::Progress(share), _) => self.progress = share,
+                (Event::TimeLapse(mut figure), _) => {
+                    let largest = context.input(|input| input.max_texture_side) as u32;
+                    if figure.height() > largest {
+                        figure = image::imageops::thumbnail(
+                            &figure,
+                            (figure.width() * largest / figure.height()).max(1),
+                            largest,
+                        );
+                    }
+                    let image = ColorImage::from_rgba_premultiplied(
+                        [figure.width() as usize, figure.height() as usize],
+                        &figure,
+                    );
+                    self.time_lapse = Some(context.load_texture("time-lapse", image, TextureOptions::LINEAR));
+                }
                 (Event::Remark(text), _) => self.message = Some((text, false)),
                 (Event::Failure(text), _) => (self.message, self.opening) = (Some((text, true)), None),
             }
         }
         let (Some(frame), Some(shown)) = (frame, &mut self.shown) else { return };
+        self.performance.record(&frame.status);
         shown.status = Some(frame.status);
+        // Whatever was being compiled for it is ready.
+        self.message.take_if(|(text, _)| frame.picture.is_some() && text.starts_with("compiling"));
         if let Some(picture) = frame.picture {
             let image = ColorImage::from_rgba_premultiplied(picture.framing.pixels, &picture.image);
             let texture = match shown.picture.take() {
@@ -187,6 +217,7 @@ impl App {
 
 impl eframe::App for App {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        let start = std::time::Instant::now();
         self.receive(ui.ctx());
         self.shortcuts(ui.ctx());
         Panel::top("controls").show(ui, |ui| self.controls_ui(ui));
@@ -200,11 +231,17 @@ impl eframe::App for App {
             CentralPanel::default().show(ui, |ui| ui.centered_and_justified(|ui| ui.heading(text)));
             return;
         };
+        if self.performance.is_open {
+            Panel::right("performance")
+                .default_size(410.0)
+                .size_range(340.0..=640.0)
+                .show(ui, |ui| self.performance.ui(ui, shown, &self.live, &mut self.progress));
+        }
         Panel::bottom("trace")
             .resizable(true)
             .default_size(170.0)
             .size_range(110.0..=400.0)
-            .show(ui, |ui| trace::trace_ui(ui, shown, self.settings.field, &self.live));
+            .show(ui, |ui| trace::trace_ui(ui, shown, &self.live));
         CentralPanel::default().show(ui, |ui| {
             let (look, plot) = field::field_ui(ui, shown, &self.settings);
             // While another scene is opening, a look would be taken for one of it.
@@ -216,6 +253,19 @@ impl eframe::App for App {
                 overlay::overlay_ui(ui, plot, status, shown.opened.clock);
             }
         });
+        if let Some(figure) = &self.time_lapse {
+            let mut is_open = true;
+            let window = egui::Window::new("Time-lapse of radargrams")
+                .open(&mut is_open)
+                .default_pos([30.0, 110.0])
+                .default_size(figure.resolution_vec2())
+                .vscroll(true);
+            window.show(ui.ctx(), |ui| {
+                ui.add(egui::Image::new(figure).max_width(ui.available_width()).alt_text("Radargrams"))
+            });
+            self.time_lapse.take_if(|_| !is_open);
+        }
+        self.performance.draw_time = start.elapsed();
     }
 }
 

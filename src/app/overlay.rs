@@ -40,7 +40,7 @@ pub(super) fn overlay_ui(ui: &mut Ui, area: Rect, status: &Status, clock: &str) 
         ui.add_space(7.0);
         let note = |ui: &mut Ui, text: &str| ui.label(RichText::new(text).size(11.0).color(Color32::from_gray(165)));
         if status.profiles.len() < 2 {
-            note(ui, "Press 1 to 4 to try another kernel on the same wave.");
+            note(ui, "Press 1 to 4 to try another kernel as it runs.");
         }
         note(ui, &format!("The white mark is a measured copy of as much memory as the kernel works on. Times are from {clock}. Bytes are each kernel's declared traffic, not counted by hardware."));
     });

@@ -182,13 +182,27 @@ fn gpu_window_runs_every_kernel_on_a_small_and_a_large_grid() {
     for (name, scene, steps) in [
         ("soil-iron", Scene::builtin("soil-iron").unwrap(), 230),
         ("8192", crate::bench::fdtd::scene(8192).unwrap(), 150),
+        ("leaking-pipe", Scene::builtin("leaking-pipe").unwrap(), 2000),
     ] {
         let mut window = open(name, scene, Device::Cuda(0));
         for (key, kernel) in [Key::Num1, Key::Num2, Key::Num3, Key::Num4].into_iter().zip(Kernel::LADDER) {
-            window.key_press(key);
-            run_kernel(&mut window, kernel, steps);
+            if shown(&window).offers(kernel) {
+                window.key_press(key);
+                run_kernel(&mut window, kernel, steps);
+            }
         }
         pause(&mut window);
+        if name == "8192" {
+            window.key_press(Key::P);
+            window.run_steps(3);
+            window.get_by_label("Race").click();
+            wait(&mut window, "the race", |app| !app.performance.reports.is_empty());
+            assert!(window.state().performance.reports[0].rows.iter().all(|row| row[4] == "same"));
+            window.set_size(egui::vec2(1500.0, 1200.0));
+            until(&mut window, "a larger picture", |shown| {
+                shown.picture.as_ref().is_some_and(|(picture, _)| picture.framing.pixels[1] > 600)
+            });
+        }
         window.remove_cursor();
         window.run_steps(3);
         window.get_by_label_contains("CUDA events");
@@ -198,4 +212,51 @@ fn gpu_window_runs_every_kernel_on_a_small_and_a_large_grid() {
             picture.save(Path::new(&folder).join(format!("window-{name}.png"))).unwrap();
         }
     }
+}
+
+#[test]
+fn the_panel_races_the_kernels_runs_a_benchmark_and_copies_both() {
+    let mut window = small_window();
+    until(&mut window, "a wave", |shown| shown.step() > 150);
+    let step = pause(&mut window);
+    window.key_press(Key::P);
+    window.run_steps(3);
+    for (button, reports) in [("Race", 1), ("h-update", 2)] {
+        window.get_by_label(button).click();
+        wait(&mut window, button, |app| app.performance.reports.len() == reports && app.progress.is_none());
+    }
+    assert_eq!(
+        window.state().performance.reports[1].rows.iter().map(|row| row[4].as_str().unwrap()).collect::<Vec<_>>(),
+        ["same"; 4]
+    );
+    assert_eq!(shown(&window).step(), step);
+
+    window.get_by_label("Copy as Markdown").click();
+    window.step();
+    let copied = window
+        .output()
+        .platform_output
+        .commands
+        .iter()
+        .find_map(|command| if let egui::OutputCommand::CopyText(text) = command { Some(text) } else { None });
+    assert!(
+        ["| blocked | H+E |", "### A race", "### The H update"].iter().all(|words| copied.unwrap().contains(words)),
+        "{copied:?}"
+    );
+}
+
+#[test]
+fn diffusion_swaps_kernels_and_gives_a_time_lapse() {
+    let scene = SCENE.replace("permittivity = 5", "diffusivity = 1e-6").replace("3000", "300")
+        + "\ndiffusion = { duration = 5e4, edges.left = 0.1, probes = [{ position = [0.1, 0.2] }], radar = { times = [0, 5e4], material = 'soil' } }";
+    let mut window = open("wet", Scene::from_toml(&scene).unwrap(), Device::Cpu);
+    assert!(window.query_by_label("3 fused").is_none());
+    for (key, kernel) in [(Key::Num1, Kernel::Naive), (Key::Num2, Kernel::Shared), (Key::Num4, Kernel::Blocked)] {
+        window.key_press(key);
+        run_kernel(&mut window, kernel, 100);
+    }
+    let readings = &shown(&window).trace[0];
+    assert!(readings.is_sorted() && readings[readings.len() - 1] > 0.0);
+    window.get_by_label("Time-lapse").click();
+    wait(&mut window, "the radargrams", |app| app.time_lapse.is_some());
 }

@@ -1,57 +1,66 @@
-//! The receiver's trace, drawn as it arrives.
+//! A receiver's trace or a probe's readings, drawn as they arrive.
 
 use egui::{DragValue, RichText, Ui};
 use egui_plot::{Line, Plot, VLine};
 
 use super::{Shown, colour};
-use crate::grid::Field;
 use crate::live::{Command, Live};
-use crate::render::RECEIVER_COLOUR;
+use crate::render::{ColourScale, RECEIVER_COLOUR};
 use crate::units::{metres, significant};
 
 /// More points than any screen is wide.
 const MOST_POINTS: usize = 8000;
 
-pub(super) fn trace_ui(ui: &mut Ui, shown: &mut Shown, field: Field, live: &Live) {
-    let model = shown.opened.model.clone();
-    let Some(probe) = model.probes.get(shown.receiver) else {
-        ui.centered_and_justified(|ui| ui.label("This scene has no receiver, so there is no trace."));
+pub(super) fn trace_ui(ui: &mut Ui, shown: &mut Shown, live: &Live) {
+    let (opened, (time_unit, per_step)) = (&shown.opened, shown.time_axis());
+    let (heading, role) = if opened.scene.diffusion.is_some() { ("Probe", "probe") } else { ("A-scan", "receiver") };
+    let receivers = opened.marks.partition_point(|(_, is_source)| !is_source);
+    if receivers == 0 {
+        ui.centered_and_justified(|ui| ui.label(format!("This scene has no {role}, so there is nothing to plot.")));
         return;
-    };
-    let (component, [across, up]) = (model.grid.component(field), model.grid.metres(probe.station.first).map(metres));
+    }
+    let ((quantity, scale), [across, up]) =
+        (&opened.quantities[shown.quantity], opened.marks[shown.receiver].0.map(metres));
     ui.horizontal(|ui| {
-        ui.label(RichText::new("A-scan").strong());
+        ui.label(RichText::new(heading).strong());
         let mut number = shown.receiver + 1;
-        if model.probes.len() > 1
-            && ui
-                .add(DragValue::new(&mut number).range(1..=model.probes.len()).speed(0.05).prefix("receiver "))
-                .changed()
+        if receivers > 1
+            && ui.add(DragValue::new(&mut number).range(1..=receivers).speed(0.05).prefix(format!("{role} "))).changed()
         {
             shown.receiver = number - 1;
             live.send(Command::Listen(shown.receiver));
         }
-        ui.label(format!("{component} in {} at ({across}, {up}), against time in ns", component.unit()));
+        let unit = if quantity.unit.is_empty() { String::new() } else { format!(" in {}", quantity.unit) };
+        ui.label(format!("{}{unit} at ({across}, {up}), against time in {time_unit}", quantity.name));
     });
 
-    let (nanoseconds, trace) = (model.time_step * 1e9, &shown.trace[field as usize]);
+    let (trace, timeline) = (&shown.trace[shown.quantity], opened.timeline);
     // Each stretch of a long trace keeps its signed peak.
-    let stride = model.samples.div_ceil(MOST_POINTS);
+    let stretch = (timeline.steps / timeline.stride).div_ceil(MOST_POINTS);
     let peak = |values: &[f64]| values.iter().copied().max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0);
-    let points: Vec<[f64; 2]> =
-        trace.chunks(stride).enumerate().map(|(n, values)| [(n * stride) as f64 * nanoseconds, peak(values)]).collect();
-    // Before the wave arrives, rounding noise must not fill the plot.
-    let reach = peak(trace).abs().max(f64::from(shown.limits[field as usize]) / 10.0);
-    let plot = Plot::new(("trace", &shown.opened.name))
+    let points: Vec<[f64; 2]> = trace
+        .chunks(stretch)
+        .enumerate()
+        .map(|(n, values)| [(n * stretch * timeline.stride) as f64 * per_step, peak(values)])
+        .collect();
+    // Before anything arrives, rounding noise must not fill the plot.
+    let [low, high] = match *scale {
+        ColourScale::Between(low, high) => [low, low + (high - low) / 10.0].map(f64::from),
+        ColourScale::Symmetric(limit) | ColourScale::Decibels(limit) => {
+            [-1.0, 1.0].map(|sign| sign * peak(trace).abs().max(f64::from(limit) / 10.0))
+        }
+    };
+    let plot = Plot::new(("trace", &opened.name))
         .include_x(0.0)
-        .include_x(model.samples as f64 * nanoseconds)
-        .include_y(reach)
-        .include_y(-reach);
+        .include_x(timeline.steps as f64 * per_step)
+        .include_y(low)
+        .include_y(high);
     let plot = plot
         .set_margin_fraction(egui::vec2(0.012, 0.06))
         .y_axis_min_width(46.0)
         .y_axis_formatter(|mark, _| significant(mark.value, 3));
-    plot.grid_spacing(24.0..=400.0).show(ui, |plot| {
-        plot.vline(VLine::new("", shown.step() as f64 * nanoseconds).color(egui::Color32::GRAY).width(1.0));
-        plot.line(Line::new(component.to_string(), points).color(colour(RECEIVER_COLOUR)).width(1.6));
+    plot.grid_spacing(12.0..=400.0).show(ui, |plot| {
+        plot.vline(VLine::new("", shown.step() as f64 * per_step).color(egui::Color32::GRAY).width(1.0));
+        plot.line(Line::new(&quantity.name, points).color(colour(RECEIVER_COLOUR)).width(1.6));
     });
 }

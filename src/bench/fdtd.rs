@@ -4,24 +4,33 @@ use std::fmt::Write;
 
 use serde_json::json;
 
-use super::{Report, random_state, relative_error, rounding_limit};
-use crate::engine::{Device, Hardware, Kernel, Scope};
+use super::Report;
+use super::harness::{CHECKED_STEPS, checked_profiles};
+use crate::engine::{Hardware, Kernel};
 use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::profile::KernelProfile;
 use crate::scene::{Scene, TimeWindow};
-use crate::simulation::{SavedState, Simulation};
+use crate::simulation::Simulation;
+use crate::stepper::Stepper;
 
-/// Two whole passes of the deepest GPU kernel, and part of a third.
-const CHECKED_STEPS: usize = 27;
-const WARM_UP_PASSES: usize = 2;
 /// No kernel takes more steps a pass.
 const DEEPEST: usize = 32;
+const SMALLEST_SIZE: usize = 32;
 
-pub(crate) const SMALLEST_SIZE: usize = 32;
-
-/// A square of air over three dipping beds, with two pipes and a void, a source, a receiver and the absorber.
+/// The ground with a source, a receiver and the absorber.
 pub(crate) fn scene(size: usize) -> Result<Scene> {
+    let [source, receiver] = [0.45, 0.55].map(|x| [x * size as f64 * 0.01, 0.0065 * size as f64]);
+    ground(
+        size,
+        &format!(
+            "waveforms.pulse.frequency = 300e6\nsources = [{{ position = {source:?}, waveform = 'pulse' }}]\nreceivers = [{{ position = {receiver:?} }}]"
+        ),
+    )
+}
+
+/// A square of air over three dipping beds, with two pipes and a void, and these further keys.
+pub(super) fn ground(size: usize, keys: &str) -> Result<Scene> {
     if size < SMALLEST_SIZE {
         return Err(Error::Request(format!("the grid must be at least {SMALLEST_SIZE} cells across, but is {size}")));
     }
@@ -30,15 +39,13 @@ pub(crate) fn scene(size: usize) -> Result<Scene> {
     let mut text = format!(
         "version = 1
          domain = {{ size = {}, cell = 0.01, samples = 1000 }}
-         materials.sand = {{ permittivity = 4, conductivity = 1e-4 }}
-         materials.loam = {{ permittivity = 9, conductivity = 1e-3 }}
-         materials.rock = {{ permittivity = 6, conductivity = 2e-4 }}
-         waveforms.pulse = {{ frequency = 300e6 }}
-         sources = [{{ position = {}, waveform = 'pulse' }}]
-         receivers = [{{ position = {} }}]\n",
-        at(1.0, 1.0),
-        at(0.45, 0.65),
-        at(0.55, 0.65)
+         materials.air = {{ diffusivity = 2e-5 }}
+         materials.sand = {{ permittivity = 4, conductivity = 1e-4, diffusivity = 3e-7 }}
+         materials.loam = {{ permittivity = 9, conductivity = 1e-3, diffusivity = 6e-7 }}
+         materials.rock = {{ permittivity = 6, conductivity = 2e-4, diffusivity = 1.2e-6 }}
+         {keys}
+         [[shapes]]\ntype = 'layer'\nmaterial = 'air'\n",
+        at(1.0, 1.0)
     );
     for (material, left, right) in [("sand", 0.75, 0.75), ("loam", 0.55, 0.45), ("rock", 0.2, 0.35)] {
         let vertices = [at(0.0, 0.0), at(1.0, 0.0), at(1.0, right), at(0.0, left)].join(", ");
@@ -59,49 +66,50 @@ pub(crate) fn scene(size: usize) -> Result<Scene> {
     })
 }
 
-/// Checks each kernel on random fields in this scene, then times `passes` of its passes with every cell updated.
-pub(crate) fn measure(
+fn measure(
     scene: &Scene,
     hardware: &Hardware,
     options: &Options,
-    kernels: &[Kernel],
     passes: usize,
 ) -> Result<Vec<(Kernel, KernelProfile)>> {
     let mut scene = scene.clone();
-    scene.domain.window = TimeWindow::Samples(CHECKED_STEPS + (WARM_UP_PASSES + passes) * DEEPEST);
-    let started = |hardware: Hardware| {
+    scene.domain.window = TimeWindow::Samples(CHECKED_STEPS + (2 + passes) * DEEPEST);
+    checked_profiles(hardware, options.kernel, passes, |hardware| {
         let mut simulation = Simulation::for_traces(&scene, hardware, options, 1)?;
-        simulation.start([(0, Scope::EveryCell)]).map(|()| simulation)
-    };
-    let mut simulation = started(hardware.clone())?;
-    let noise = random_state(simulation.layout(), 1);
-    let checked_steps = |simulation: &mut Simulation, kernel| -> Result<SavedState> {
-        simulation.set_kernel(kernel);
-        simulation.load(&noise)?;
-        simulation.advance(CHECKED_STEPS)?;
-        simulation.save()
-    };
-    let expected = checked_steps(&mut simulation, Kernel::Naive)?;
-    if hardware.device() != Device::Cpu {
-        let on_cpu = checked_steps(&mut started(options.clone().device(Device::Cpu).open()?)?, Kernel::Blocked)?;
-        let error = relative_error(&expected.values, &on_cpu.values);
-        if error.is_nan() || error > rounding_limit(options.precision) {
-            return Err(Error::Computation(format!(
-                "the GPU's fields differ from the CPU's by {error:.1e}, so no time is reported"
-            )));
+        simulation.rewind()?;
+        Ok(Box::new(simulation))
+    })
+}
+
+pub(super) fn sweep(largest: usize, hardware: &Hardware, options: &Options, passes: usize) -> Result<Report> {
+    let columns = [
+        ("kernel", "kernel"),
+        ("size", "cells along a side"),
+        ("gcells_per_s", "Gcell/s"),
+        ("deviation_percent", "± %"),
+        ("copy_gb_per_s", "copy GB/s"),
+    ];
+    let title = format!("FDTD kernels against grid size, {} precision", options.precision);
+    let mut report = Report::new("fdtd", title, hardware, &columns).lines(&["kernel"], "size", "gcells_per_s");
+    // The largest goes first, so that one too large is refused at once.
+    for size in [largest].into_iter().chain((7..largest.next_power_of_two().ilog2()).rev().map(|power| 1 << power)) {
+        for (kernel, profile) in measure(&scene(size)?, hardware, options, passes)? {
+            let time = profile.passes[0].seconds;
+            report.push(json!([
+                kernel.to_string(),
+                size,
+                profile.updates_per_second() / 1e9,
+                100.0 * time.deviation / time.median,
+                profile.copy_rate / 1e9
+            ]));
         }
     }
-    let mut measure = |kernel: Kernel| {
-        if checked_steps(&mut simulation, kernel)? != expected {
-            return Err(Error::Computation(format!(
-                "`{kernel}` does not give the bits of `naive`, so no time is reported"
-            )));
-        }
-        let (depth, copy_rate) = (simulation.prepare()?, simulation.copy_rate(passes)?);
-        simulation.advance(WARM_UP_PASSES * depth)?;
-        Ok((simulation.kernel(), KernelProfile::new(&simulation.work(passes * depth, true)?.passes, copy_rate)))
-    };
-    kernels.iter().map(|&kernel| measure(kernel)).collect()
+    report.rows.sort_by_key(|row| row[1].as_u64());
+    report.notes = vec![format!(
+        "Random fields, every cell updated, bits checked first. Medians of {passes} passes, from {}.",
+        hardware.clock()
+    )];
+    Ok(report)
 }
 
 pub(crate) fn report(scene: &Scene, hardware: &Hardware, options: &Options, passes: usize) -> Result<Report> {
@@ -123,11 +131,11 @@ pub(crate) fn report(scene: &Scene, hardware: &Hardware, options: &Options, pass
         format!("FDTD kernels on {columns} × {rows} cells, {precision} precision"),
         hardware,
         &COLUMNS,
-    );
+    )
+    .bars(&["kernel"], "gcells_per_s");
     report.parameters = json!({ "cells": [columns, rows], "precision": precision.to_string(), "passes": passes });
     let wall_bytes = 6 * precision.bytes();
-    let kernels = if options.kernel == Kernel::Auto { &Kernel::LADDER[..] } else { &[options.kernel] };
-    for (kernel, profile) in measure(scene, hardware, options, kernels, passes)? {
+    for (kernel, profile) in measure(scene, hardware, options, passes)? {
         for (index, pass) in profile.passes.iter().enumerate() {
             let (rate, copy, updates) =
                 (pass.bytes_per_second.median, profile.copy_rate, (index == 0).then(|| profile.updates_per_second()));

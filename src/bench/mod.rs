@@ -1,52 +1,108 @@
-//! Benchmarks and self-checks. Each checks its results before it reports a time.
+//! Benchmarks and self-checks. Each runs on a GPU or the CPU, on data that is not zero, and checks its
+//! results before it reports a time.
 
+mod coalescing;
+pub(crate) mod diffusion;
 pub(crate) mod fdtd;
+mod h_update;
+mod harness;
+pub(crate) mod peak;
 mod report;
+mod sparse;
+pub(crate) mod stream;
 pub(crate) mod verify;
 
+pub(crate) use harness::checked_profiles;
 pub(crate) use report::Report;
 
-use rand::{Rng, SeedableRng};
+use crate::engine::{Device, Hardware};
+use crate::error::Result;
+use crate::options::Options;
 
-use crate::engine::Layout;
-use crate::grid::Field;
-use crate::real::{Precision, Real, Values};
-use crate::simulation::SavedState;
-use crate::units::{EPSILON_0, MU_0};
+/// A benchmark and its sizes.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Benchmark {
+    Stream {
+        elements: usize,
+        block: usize,
+        si_units: bool,
+    },
+    Coalescing {
+        rows: usize,
+        columns: usize,
+    },
+    Diffusion {
+        size: usize,
+    },
+    HUpdate,
+    /// Each block edge on grids from 256² to `largest`², or with `only_largest` on that alone.
+    Sparse {
+        largest: usize,
+        only_largest: bool,
+    },
+    Fdtd {
+        size: usize,
+        repeats: usize,
+    },
+    /// Doubling sizes from 128² to `largest`².
+    FdtdSweep {
+        largest: usize,
+        repeats: usize,
+    },
+}
 
-/// Noise in every field, with H scaled to carry as much energy as E. Poles and absorber are at rest.
-fn random_state(layout: &Layout, seed: u64) -> SavedState {
-    fn fill<T: Real>(layout: &Layout, seed: u64) -> Values {
-        let (mut random, mut values) = (rand_pcg::Pcg32::seed_from_u64(seed), vec![T::zero(); layout.len()]);
-        for j in 0..layout.cells[1] {
-            for field in Field::ALL {
-                let size = if layout.physics.mode.is_electric(field) { 1.0 } else { (EPSILON_0 / MU_0).sqrt() };
-                values[layout.index(field, [0, j])..][..layout.cells[0]]
-                    .fill_with(|| T::nearest(size * (f64::from(random.random::<f32>()) - 0.5)));
-            }
+impl Benchmark {
+    /// Every benchmark, at a size that takes seconds.
+    pub fn short(device: Device) -> [Self; 7] {
+        let scale = if device == Device::Cpu { 1 } else { 2 };
+        [
+            Self::Stream { elements: (1 << 24) * scale * scale, block: 192, si_units: true },
+            Self::Coalescing { rows: 10240, columns: 1024 },
+            Self::Diffusion { size: 2048 * scale },
+            Self::HUpdate,
+            Self::Sparse { largest: 2048, only_largest: true },
+            Self::Fdtd { size: 2048 * scale, repeats: 10 },
+            Self::FdtdSweep { largest: 1024 * scale, repeats: 10 },
+        ]
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Stream { .. } => "stream",
+            Self::Coalescing { .. } => "coalescing",
+            Self::Diffusion { .. } => "diffusion",
+            Self::HUpdate => "h-update",
+            Self::Sparse { .. } => "sparse",
+            Self::Fdtd { .. } => "fdtd",
+            Self::FdtdSweep { .. } => "fdtd sweep",
         }
-        T::into_values(values)
     }
-    SavedState {
-        step: 0,
-        values: if layout.precision == Precision::Single {
-            fill::<f32>(layout, seed)
-        } else {
-            fill::<f64>(layout, seed)
-        },
+
+    /// `options` give the kernel and precision of `fdtd`.
+    pub fn run(&self, hardware: &Hardware, options: &Options) -> Result<Report> {
+        match *self {
+            Self::Stream { elements, block, si_units } => stream::report(hardware, elements, block, si_units),
+            Self::Coalescing { rows, columns } => coalescing::report(hardware, rows, columns),
+            Self::Diffusion { size } => diffusion::report(hardware, size),
+            Self::HUpdate => h_update::report(hardware),
+            Self::Sparse { largest, only_largest } => sparse::report(hardware, largest, only_largest),
+            Self::Fdtd { size, repeats } => fdtd::report(&fdtd::scene(size)?, hardware, options, repeats),
+            Self::FdtdSweep { largest, repeats } => fdtd::sweep(largest, hardware, options, repeats),
+        }
     }
 }
 
-/// ‖values - reference‖ / ‖reference‖; not a number if the reference is all zeros.
-fn relative_error(values: &Values, reference: &Values) -> f64 {
-    let (difference, size) = values
-        .iter()
-        .zip(reference.iter())
-        .fold((0.0, 0.0), |(difference, size), (a, b)| (difference + (a - b) * (a - b), size + b * b));
-    (difference / size).sqrt()
-}
-
-/// How far two devices may differ after some hundreds of steps.
-fn rounding_limit(precision: Precision) -> f64 {
-    if precision == Precision::Single { 1e-5 } else { 1e-13 }
+/// Every CUDA program that a benchmark compiles for itself.
+#[cfg(test)]
+pub(crate) fn programs() -> Vec<crate::engine::cuda::program::Program> {
+    use crate::real::Precision::{Double, Single};
+    let own = [
+        stream::program(),
+        coalescing::program(),
+        diffusion::program(),
+        h_update::program(),
+        peak::program(Single),
+        peak::program(Double),
+    ];
+    own.into_iter().chain(sparse::EDGES.map(sparse::gpu::program)).collect()
 }

@@ -6,7 +6,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
 
-use super::{random_state, relative_error, rounding_limit};
+use super::harness::agree_with_cpu;
 use crate::engine::{Device, Hardware, Kernel, Scope};
 use crate::error::{Error, Result};
 use crate::grid::Mode;
@@ -14,6 +14,8 @@ use crate::options::Options;
 use crate::real::{Precision, Values};
 use crate::scene::Scene;
 use crate::simulation::Simulation;
+use crate::spreading::Spreading;
+use crate::stepper::Stepper;
 
 /// Scenes that compile to one variant of the kernels.
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +62,7 @@ pub(crate) fn verify(hardware: &Hardware, family: Family, cells: [usize; 2], see
         Err(Error::Computation(format!("{what}, on {} × {} cells ({}, seed {seed})", cells[0], cells[1], family.name)))
     };
     let mut simulation = Simulation::for_traces(&scene, hardware.clone(), &options, TRACES)?;
-    let noise = random_state(simulation.layout(), seed);
+    let noise = simulation.noise();
 
     // Each schedule is a kernel throughout, or with `Auto` a new one every few steps.
     let mut finish = |simulation: &mut Simulation, kernel: Kernel| -> Result<()> {
@@ -103,12 +105,35 @@ pub(crate) fn verify(hardware: &Hardware, family: Family, cells: [usize; 2], see
             let mut on_cpu =
                 Simulation::for_traces(&scene, options.clone().device(Device::Cpu).threads(1).open()?, &options, 1)?;
             for (values, reference) in expected.iter().zip(outcome(&mut on_cpu, Kernel::Naive, scope)?) {
-                let error = relative_error(values, &reference);
-                if error.is_nan() || error > rounding_limit(family.precision) {
-                    return fail(format!("the GPU differs from the CPU by {error:.1e}"));
+                if let Err(why) = agree_with_cpu(values, &reference) {
+                    return fail(why.to_string());
                 }
             }
         }
+    }
+    Ok(())
+}
+
+/// The same for diffusion, in both precisions, from noise.
+pub(crate) fn verify_diffusion(hardware: &Hardware, cells: [usize; 2]) -> Result<()> {
+    let [x, y] = cells.map(|cells| cells as f64 * 0.01);
+    let scene = Scene::from_toml(&format!(
+        "version = 1
+         domain = {{ size = [{x:?}, {:?}], cell = [0.01, 0.02] }}
+         materials = {{ slow.diffusivity = 1e-6, fast = {{ diffusivity = 3e-6, initial = 2 }} }}
+         shapes = [{{ type = 'layer', material = 'slow' }}, {{ type = 'circle', material = 'fast', centre = [0, 0], radius = {:?} }}, {{ type = 'circle', material = 'pec', centre = [{x:?}, 0], radius = 0.1 }}]
+         diffusion = {{ duration = 1e6, edges = {{ top = 3, left = -1 }}, sources = [{{ position = [0, {y:?}], rate = 0.01 }}, {{ position = [{x:?}, {y:?}], radius = 0.03, value = 5 }}] }}",
+        2.0 * y,
+        0.4 * x
+    ))?;
+    for precision in [Precision::Single, Precision::Double] {
+        let options = Options::default().precision(precision);
+        super::checked_profiles(hardware, Kernel::Auto, 1, |hardware| {
+            Ok(Box::new(Spreading::new(&scene, hardware, &options)?))
+        })
+        .map_err(|why| {
+            Error::Computation(format!("{why}, on {} × {} cells (diffusion, {precision})", cells[0], cells[1]))
+        })?;
     }
     Ok(())
 }
@@ -138,7 +163,8 @@ fn awkward_scene(family: Family, cells: [usize; 2], random: &mut Pcg32) -> Resul
          [[shapes]]\ntype = 'circle'\nmaterial = 'pec'\ncentre = {}\nradius = 0.05
          [[shapes]]\nfrom = [0, 0]\nto = {}\n{}\n",
         point(cells),
-        random.random_range(60..170),
+        // Few steps on a small grid, so that the check stays quick under a sanitizer.
+        random.random_range(14..24) + (cells[0].min(cells[1]) / 4).min(60),
         family.mode,
         family.soil_bins > 1,
         family.ground,
@@ -162,7 +188,7 @@ fn awkward_scene(family: Family, cells: [usize; 2], random: &mut Pcg32) -> Resul
         let (kind, waveform) = (kinds[random.random_range(0..4)], ["tone", "kick"][random.random_range(0..2)]);
         let _ = writeln!(text, "[[sources]]\nposition = {}\nwaveform = '{waveform}'\n{kind}", point(node));
         // One receiver on the source, and one that the wave only just reaches.
-        nodes.extend([node, [node[0], (node[1] + random.random_range(0..90)).min(cells[1] - 1)]]);
+        nodes.extend([node, [node[0], (node[1] + random.random_range(0..30)).min(cells[1] - 1)]]);
     }
     // With all of them the receivers span the grid, and with one little of it matters.
     let kept = if random.random() { &nodes[..] } else { &nodes[nodes.len() - 1..] };
@@ -184,6 +210,7 @@ mod tests {
     }
 
     fn verify_all(hardware: &Hardware) {
+        SIZES.into_iter().for_each(|cells| verify_diffusion(hardware, cells).unwrap());
         for (family, seed) in FAMILIES.into_iter().zip((0..).step_by(100)) {
             SIZES.into_iter().zip(seed..).for_each(|(cells, seed)| verify(hardware, family, cells, seed).unwrap());
         }
@@ -205,7 +232,7 @@ mod tests {
 
         #[test]
         fn cpu_kernels_agree_on_any_grid(family in 0..FAMILIES.len(), columns in 2..300usize, rows in 2..260usize, threads in 1..8usize, seed: u64) {
-            let outcome = verify(&cpu(threads), FAMILIES[family], [columns, rows], seed);
+            let outcome = verify(&cpu(threads), FAMILIES[family], [columns, rows], seed).and_then(|()| verify_diffusion(&cpu(threads), [columns, rows]));
             prop_assert!(outcome.is_ok(), "{}", outcome.unwrap_err());
         }
     }

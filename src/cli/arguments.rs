@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
+use super::bench::Bench;
 use crate::engine::{Device, Kernel};
 use crate::format::DEFAULT_SCENE;
 use crate::limits;
@@ -14,11 +15,11 @@ use crate::real::Precision;
 
 const SCENE_HELP: &str = "A .toml scene, a gprMax .in file, or the name of a built-in scene";
 
-fn one_of<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
+pub(super) fn one_of<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(T::names()).map(|name| T::from_name(&name).expect("clap allows only these names"))
 }
 
-fn up_to(most: usize) -> RangedU64ValueParser<usize> {
+pub(super) fn up_to(most: usize) -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=most as u64)
 }
 
@@ -58,7 +59,7 @@ pub(super) enum Command {
         #[arg(short, long, value_name = "SCENE.toml")]
         output: Option<PathBuf>,
     },
-    /// Measure the kernels against a memory copy
+    /// Measure the device and the kernels; with no name, a short run of everything
     Bench(Bench),
     /// Show what was found on this machine, and how to mend what is missing
     Doctor {
@@ -119,28 +120,4 @@ pub(super) struct Run {
     pub json: bool,
     #[command(flatten)]
     pub compute: Compute,
-}
-
-#[derive(Args)]
-pub(super) struct Bench {
-    #[command(subcommand)]
-    pub benchmark: Benchmark,
-    /// Print the results as JSON
-    #[arg(long, global = true)]
-    pub json: bool,
-}
-
-#[derive(Subcommand)]
-pub(super) enum Benchmark {
-    /// The four FDTD kernels on random fields, with every cell updated
-    Fdtd {
-        /// Cells along each side [default: 8192 on a GPU, 2048 on a CPU]
-        #[arg(long, value_parser = up_to(limits::CELLS_PER_AXIS))]
-        size: Option<usize>,
-        /// Timed passes of each kernel
-        #[arg(long, default_value_t = 20, value_parser = up_to(10_000))]
-        repeats: usize,
-        #[command(flatten)]
-        compute: Compute,
-    },
 }

@@ -8,7 +8,7 @@ use crate::format::refuse_to_overwrite_input;
 use crate::memory::Needs;
 use crate::real::Precision;
 use crate::scene::Scene;
-use crate::units::{counted, metres, si, si_digits};
+use crate::units::{counted, duration, metres, si, si_digits};
 
 pub(super) fn check(name: &Path, traces: Option<usize>, precision: Precision) -> Result<()> {
     let scene = Scene::open(name)?;
@@ -19,7 +19,7 @@ pub(super) fn check(name: &Path, traces: Option<usize>, precision: Precision) ->
     let bytes = |bytes: f64| si_digits(bytes, "B", 3);
     let receivers = scene.antennas().skip(scene.sources.len()).map(|antenna| antenna.stations.len()).sum();
     let [on_cpu, on_gpu] = [1.0, 2.0].map(|states| bytes(states * needs.state + needs.shot_traces + needs.tables));
-    say(&labelled(&[
+    let mut lines = vec![
         ("scene", if scene.title.is_empty() { name.display().to_string() } else { scene.title.clone() }),
         (
             "grid",
@@ -62,7 +62,19 @@ pub(super) fn check(name: &Path, traces: Option<usize>, precision: Precision) ->
                 format!("it will run, with {}", counted(warnings.len(), "warning"))
             },
         ),
-    ]))
+    ];
+    if let Some(diffusion) = &scene.diffusion {
+        let (timeline, memory) = (diffusion.timeline(&scene), Needs::of_diffusion(&scene, precision));
+        let text = format!(
+            "{} of {}, to {}, in {}",
+            counted(timeline.steps, "step"),
+            duration(timeline.time_step),
+            duration(diffusion.duration),
+            bytes(memory.shot_traces)
+        );
+        lines.splice(if scene.has_radar() { 5..5 } else { 2..5 }, [("diffusion", text)]);
+    }
+    say(&labelled(&lines))
 }
 
 pub(super) fn convert(name: &Path, output: Option<PathBuf>) -> Result<()> {

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::explore::why_no_window;
 use super::{labelled, say};
-use crate::bench::verify::{FAMILIES, Family, SIZES, verify};
+use crate::bench::verify::{FAMILIES, Family, SIZES, verify, verify_diffusion};
 use crate::engine::cuda::program::cache_folder;
 use crate::engine::{Device, Hardware};
 use crate::error::{Error, Result};
@@ -67,7 +67,7 @@ pub(super) fn doctor(verify: bool, device: Device, threads: Option<usize>) -> Re
 fn verify_device(hardware: &Hardware) -> Result<()> {
     let against_cpu = if hardware.device() == Device::Cpu { "" } else { ", and against the CPU" };
     say(&format!(
-        "\n{}: four kernels and mid-run swaps, bit for bit on {} grids{against_cpu}",
+        "\n{}: every kernel and mid-run swaps, bit for bit on {} grids{against_cpu}",
         hardware.device(),
         SIZES.len()
     ))?;
@@ -75,11 +75,11 @@ fn verify_device(hardware: &Hardware) -> Result<()> {
         SIZES.into_iter().zip(100 * index as u64..).try_for_each(|(cells, seed)| verify(hardware, family, cells, seed))
     };
     // In parallel, since on a GPU most of the time goes to compiling each family's variant.
-    let outcomes: Vec<Result<()>> = FAMILIES.par_iter().enumerate().map(check).collect();
-    for (family, outcome) in FAMILIES.iter().zip(&outcomes) {
-        say(&outcome
-            .as_ref()
-            .map_or_else(|why| format!("  FAILED  {why}"), |()| format!("  ok      {}", family.name)))?;
+    let diffusion =
+        rayon::iter::once(()).map(|()| SIZES.into_iter().try_for_each(|cells| verify_diffusion(hardware, cells)));
+    let outcomes: Vec<Result<()>> = FAMILIES.par_iter().enumerate().map(check).chain(diffusion).collect();
+    for (name, outcome) in FAMILIES.iter().map(|family| family.name).chain(["diffusion, f32 and f64"]).zip(&outcomes) {
+        say(&outcome.as_ref().map_or_else(|why| format!("  FAILED  {why}"), |()| format!("  ok      {name}")))?;
     }
     match outcomes.iter().filter(|outcome| outcome.is_err()).count() {
         0 => Ok(()),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::run::Job;
 use super::{remark, say};
-use crate::bench::fdtd;
+use crate::bench::{Benchmark, fdtd};
 use crate::engine::Kernel;
 use crate::error::Result;
 use crate::options::Options;
@@ -20,15 +20,13 @@ pub(super) fn explore(name: &Path, options: &Options) -> Result<()> {
 
     let hardware = options.open()?;
     let options = options.clone().device(hardware.device());
-    let job = Job {
-        name,
-        traces: scene.traces(),
-        output: None,
-        snapshot_every: None,
-        picture_step: Some(scene.samples() * 3 / 10),
-    };
+    let job = Job { name, traces: scene.traces(), output: None, snapshot_every: None, picture_share: Some(0.3) };
     say(&job.run(&scene, &options)?.text())?;
-    say(&format!("\n{}", fdtd::report(&scene, &hardware, &options.kernel(Kernel::Auto), 10)?.table()))
+    let table = match scene.diffusion {
+        Some(_) => Benchmark::Diffusion { size: 2048 }.run(&hardware, &options)?,
+        None => fdtd::report(&scene, &hardware, &options.kernel(Kernel::Auto), 10)?,
+    };
+    say(&format!("\n{}", table.table()))
 }
 
 pub(super) fn why_no_window() -> Option<String> {

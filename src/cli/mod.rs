@@ -3,9 +3,11 @@
 mod arguments;
 mod bench;
 mod check;
+mod diffuse;
 mod doctor;
 mod explore;
 mod run;
+mod summary;
 
 use std::io::Write;
 use std::process::ExitCode;

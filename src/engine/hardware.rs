@@ -102,6 +102,18 @@ impl Hardware {
         }
     }
 
+    /// The size of its last cache, if known.
+    pub fn cache_bytes(&self) -> Option<usize> {
+        match self {
+            Self::Cpu(_) => (0..=3).rev().find_map(|index| {
+                let size =
+                    std::fs::read_to_string(format!("/sys/devices/system/cpu/cpu0/cache/index{index}/size")).ok()?;
+                size.trim().strip_suffix('K')?.parse::<usize>().ok().map(|kibibytes| kibibytes << 10)
+            }),
+            Self::Cuda(gpu) => gpu.cache_bytes().ok(),
+        }
+    }
+
     /// The copies of a shot's state that a kernel works on. Overlapping tiles need a second.
     pub fn states(&self, kernel: Kernel) -> usize {
         if matches!((self, kernel), (Self::Cpu(_), _) | (_, Kernel::Naive | Kernel::Shared)) { 1 } else { 2 }
@@ -121,7 +133,7 @@ impl Hardware {
     /// What `Auto` stands for, given the cells of all shots in flight.
     pub fn choose(&self, kernel: Kernel, cells: usize) -> Kernel {
         /// Below this, a deep pipeline has too few warps to hide its latency.
-        const FEWEST_BLOCKED_CELLS: usize = 200_000;
+        const FEWEST_BLOCKED_CELLS: usize = 1_000_000;
         match (kernel, self) {
             (Kernel::Auto, Self::Cuda(_)) if cells < FEWEST_BLOCKED_CELLS => Kernel::Fused,
             (Kernel::Auto, _) => Kernel::Blocked,

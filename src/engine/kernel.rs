@@ -37,6 +37,11 @@ impl Kernel {
         }
     }
 
+    /// The steps a pass of the diffusion kernel with this name.
+    pub(crate) fn diffusion_depth(self) -> usize {
+        if self == Self::Blocked { crate::scene::Diffusion::DEPTH } else { 1 }
+    }
+
     pub(super) fn passes(self) -> &'static [Pass] {
         match self {
             Self::Naive | Self::Shared => &[Pass::H, Pass::E],

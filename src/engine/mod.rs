@@ -5,6 +5,7 @@
 
 pub(crate) mod cpu;
 pub(crate) mod cuda;
+mod diffusion;
 mod hardware;
 mod kernel;
 mod layout;
@@ -12,6 +13,7 @@ mod reach;
 
 use std::ops::Range;
 
+pub(crate) use diffusion::DiffusionEngine;
 pub use hardware::Device;
 pub(crate) use hardware::{Hardware, Notify};
 pub use kernel::Kernel;
@@ -23,7 +25,6 @@ use crate::grid::Field;
 use crate::model::{Model, Tap};
 use crate::profile::PassSample;
 use crate::real::{Real, Values};
-use kernel::Pass;
 use reach::Reach;
 
 /// The antennas of one trace.
@@ -67,19 +68,37 @@ pub(crate) struct Work {
 }
 
 impl Work {
-    /// Counts a pass that took `cells` through `steps`, and returns it, not yet timed.
-    fn count(&mut self, pass: Pass, cells: f64, steps: usize, bytes_per_cell: f64) -> PassSample {
+    pub fn add(&mut self, more: Self) {
+        (self.updates, self.bytes) = (self.updates + more.updates, self.bytes + more.bytes);
+        self.passes.extend(more.passes);
+    }
+
+    /// Counts a pass that did its `share` of taking `cells` through `steps`, and returns it, not yet timed.
+    fn count(&mut self, name: &'static str, cells: f64, steps: usize, share: f64, bytes_per_cell: f64) -> PassSample {
         let sample = PassSample {
-            name: pass.name(),
+            name,
             steps,
             seconds: 0.0,
             bytes: cells * bytes_per_cell,
-            updates: cells * steps as f64 * pass.share(),
+            updates: cells * steps as f64 * share,
         };
         self.updates += sample.updates;
         self.bytes += sample.bytes;
         sample
     }
+}
+
+/// What one pass of a CUDA kernel takes of a multiprocessor.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Resources {
+    pub pass: &'static str,
+    /// For each thread.
+    pub registers: usize,
+    pub spilled_bytes: usize,
+    /// For each block.
+    pub shared_bytes: usize,
+    /// The share of the multiprocessor's threads that can be resident.
+    pub occupancy: f64,
 }
 
 /// `kernel` is never `Auto` here, and steps never pass the model's last sample.
@@ -106,16 +125,16 @@ pub(crate) trait Engine: Send {
 
     /// The signed peak of each pixel's block of the first shot, row by row from the bottom.
     fn view(&self, field: Field, viewport: Viewport) -> Result<Vec<f32>>;
+
+    fn resources(&mut self, _kernel: Kernel) -> Result<Vec<Resources>> {
+        Ok(Vec::new())
+    }
 }
 
 /// Picks the three arrays out of a state.
 fn fields_of<T: Real>(layout: &Layout, state: &[T]) -> [Values; 3] {
     let [columns, rows] = layout.cells;
     Field::ALL.map(|field| {
-        let mut values = Vec::with_capacity(columns * rows);
-        for j in 0..rows {
-            values.extend(state[layout.index(field, [0, j])..][..columns].iter().map(|value| value.unsigned_zero()));
-        }
-        T::into_values(values)
+        Values::gather(state, (0..rows).map(|j| layout.index(field, [0, j])).map(|start| start..start + columns))
     })
 }

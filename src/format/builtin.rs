@@ -12,7 +12,7 @@ macro_rules! gallery {
     };
 }
 
-const GALLERY: &[(&str, &str)] = gallery!["soil-iron", "soil-iron-magnetic"];
+const GALLERY: &[(&str, &str)] = gallery!["soil-iron", "soil-iron-magnetic", "soil-heat", "leaking-pipe"];
 
 impl Scene {
     /// The names of the built-in scenes.

@@ -43,12 +43,14 @@ pub(super) fn read(path: &Path, wanted_by: &Origin) -> Result<Columns, Diagnosti
             Some('\t') | None => str::split_whitespace(line).collect(),
             Some(separator) => split_outside_quotes(line, separator),
         };
-        let cells: Vec<&str> = cells.into_iter().map(unquoted).collect();
-        let used = cells.iter().position(|cell| !cell.is_empty()).unwrap_or(0)
-            ..cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
-        cells[used].to_vec()
+        cells.into_iter().map(unquoted).filter(|cell| !cell.is_empty()).collect()
     };
     let names = cells(header);
+    if let Some(late) = names.iter().skip(1).find(|name| name.eq_ignore_ascii_case("time")) {
+        return Err(origin_of(&source, late)
+            .fault("the times are not the first column, so they would be read as a waveform")
+            .cure("move them to the front"));
+    }
     let mut columns = vec![Vec::new(); names.len()];
     for line in
         lines[first_data..].iter().map(|line| line.split('#').next().unwrap_or(line)).filter(|line| !is_blank(line))

@@ -3,6 +3,8 @@
 //! Commands go to it by a channel. Pictures come back through a one-slot mailbox in which the latest wins;
 //! traces, remarks and errors through a queue that loses nothing.
 
+mod errand;
+mod insight;
 mod pace;
 mod session;
 mod worker;
@@ -10,15 +12,18 @@ mod worker;
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
+use crate::bench::{Benchmark, Report};
 use crate::diagnostic::Diagnostic;
 use crate::engine::Kernel;
-use crate::grid::Field;
 use crate::model::Model;
 use crate::options::Options;
 use crate::profile::KernelProfile;
 use crate::render::{ColourScale, FieldPicture, Framing};
-use crate::scene::Scene;
+use crate::scene::{Point, Scene, Timeline};
+use crate::stepper::Quantity;
+use insight::Insight;
 
 pub(crate) enum Command {
     /// Replaces the running scene and plays. If it fails, the old one stays.
@@ -33,12 +38,21 @@ pub(crate) enum Command {
     Speed(f64),
     Kernel(Kernel),
     Look(Look),
+    /// Every kernel from the present state, which is then restored.
+    Race,
+    /// Pauses, so that the errand has the device to itself.
+    Run(Errand),
     /// Which receiver's trace to send.
     Listen(usize),
     Save {
         format: SaveFormat,
         folder: PathBuf,
     },
+}
+
+pub(crate) enum Errand {
+    Benchmark(Benchmark),
+    TimeLapse,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,7 +65,8 @@ pub(crate) enum SaveFormat {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Look {
     pub framing: Framing,
-    pub field: Field,
+    /// An index into [`Opened::quantities`].
+    pub quantity: usize,
     pub scale: ColourScale,
     pub show_materials: bool,
 }
@@ -63,6 +78,17 @@ pub(crate) struct Status {
     pub kernel: Kernel,
     /// Of each kernel that has run, in the order of the ladder.
     pub profiles: Vec<(Kernel, KernelProfile)>,
+    /// Cell updates a second since the last status, if any were timed.
+    pub latest_rate: Option<f64>,
+    pub costs: FrameCosts,
+}
+
+/// What the worker last spent on each part of a frame.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct FrameCosts {
+    pub solve: Duration,
+    pub reduce: Duration,
+    pub colour: Duration,
 }
 
 pub(crate) struct Frame {
@@ -76,6 +102,12 @@ pub(crate) struct Opened {
     pub name: String,
     pub scene: Scene,
     pub model: Arc<Model>,
+    pub timeline: Timeline,
+    /// Each with its colour scale at no gain.
+    pub quantities: Vec<(Quantity, ColourScale)>,
+    /// Receivers or probes, then sources, which are marked true.
+    pub marks: Vec<(Point, bool)>,
+    pub insight: Insight,
     pub warnings: Vec<Diagnostic>,
     pub device: String,
     /// What the device's times come from.
@@ -84,11 +116,15 @@ pub(crate) struct Opened {
 
 pub(crate) enum Event {
     Opened(Box<Opened>),
-    /// The listened receiver's samples from this step on, by field. They replace any later ones.
+    /// The listened receiver's samples from this one on, by quantity. They replace any later ones.
     Samples {
         from: usize,
-        fields: [Vec<f64>; 3],
+        quantities: Vec<Vec<f64>>,
     },
+    Report(Box<Report>),
+    TimeLapse(image::RgbaImage),
+    /// The share of an errand that is done; none when it has ended.
+    Progress(Option<f32>),
     Remark(String),
     Failure(String),
 }

@@ -2,25 +2,39 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
-use super::{Event, Look, SaveFormat};
-use crate::engine::{Hardware, Kernel, Scope};
+use serde_json::json;
+
+use super::insight::{Insight, KernelFacts};
+use super::{Event, FrameCosts, Look, Opened, SaveFormat};
+use crate::bench::{Report, peak};
+use crate::engine::{Hardware, Kernel};
 use crate::error::{Error, Result};
+use crate::format::hdf5::ResultFile;
 use crate::format::png;
-use crate::grid::Field;
 use crate::options::Options;
 use crate::profile::{KernelProfile, PassSample};
-use crate::render::{Backdrop, FieldPicture, field_figure};
+use crate::render::{Backdrop, FieldPicture, field_figure, suggested_scale};
 use crate::scene::Scene;
 use crate::simulation::Simulation;
+use crate::spreading::Spreading;
+use crate::stepper::Stepper;
 
 /// The passes of each kernel that its figures are medians of.
 const RECENT_PASSES: usize = 64;
 const COPY_REPEATS: usize = 9;
+/// Whole passes of every GPU kernel.
+const RACE_STEPS: usize = 48;
+
+enum Running {
+    Wave(Box<Simulation>),
+    Diffusion(Box<Spreading>),
+}
 
 pub(super) struct Session {
     name: String,
-    pub simulation: Simulation,
+    running: Running,
     pub look: Option<Look>,
     backdrop: Option<Backdrop>,
     receiver: usize,
@@ -28,31 +42,99 @@ pub(super) struct Session {
     sent: usize,
     /// By kernel: the rate of a copy of its working set, and its latest passes.
     timings: HashMap<Kernel, (f64, Vec<PassSample>)>,
+    /// Cell updates a second in the passes since it was last taken.
+    pub latest_rate: Option<f64>,
+    pub costs: FrameCosts,
 }
 
 impl Session {
     /// Compiles every kernel and measures the copies now, so that a swap never has to wait.
-    pub fn open(name: String, scene: &Scene, hardware: Hardware, options: &Options) -> Result<Self> {
-        let mut simulation = Simulation::for_traces(scene, hardware, options, 1)?;
+    pub fn open(name: String, scene: Scene, hardware: Hardware, options: &Options) -> Result<(Self, Opened)> {
+        let running = match scene.diffusion {
+            Some(_) => Running::Diffusion(Box::new(Spreading::new(&scene, hardware.clone(), options)?)),
+            None => Running::Wave(Box::new(Simulation::for_traces(&scene, hardware.clone(), options, 1)?)),
+        };
+        let mut session = Self {
+            name: name.clone(),
+            running,
+            look: None,
+            backdrop: None,
+            receiver: 0,
+            sent: 0,
+            timings: HashMap::new(),
+            latest_rate: None,
+            costs: FrameCosts::default(),
+        };
+        let stepper = session.stepper_mut();
         // Every cell is updated, so that the kernels are compared on equal work.
-        simulation.start([(0, Scope::EveryCell)])?;
-        let (chosen, mut timings, mut copy_rates) = (simulation.kernel(), HashMap::new(), HashMap::new());
-        for kernel in Kernel::LADDER {
-            simulation.set_kernel(kernel);
-            simulation.prepare()?;
-            let rate = copy_rates
-                .get(&simulation.working_set())
-                .map_or_else(|| simulation.copy_rate(COPY_REPEATS), |&rate| Ok(rate))?;
-            copy_rates.insert(simulation.working_set(), rate);
+        stepper.rewind()?;
+        let (chosen, mut kernels, mut timings, mut copy_rates) =
+            (stepper.kernel(), Vec::new(), HashMap::new(), HashMap::new());
+        for &kernel in stepper.kernels() {
+            stepper.set_kernel(kernel);
+            stepper.prepare()?;
+            let working_set = stepper.working_set();
+            let rate =
+                copy_rates.get(&working_set).map_or_else(|| stepper.copy_rate(COPY_REPEATS), |&rate| Ok(rate))?;
+            copy_rates.insert(working_set, rate);
             timings.insert(kernel, (rate, Vec::new()));
+            kernels.push(KernelFacts { kernel, working_set, resources: stepper.resources()? });
         }
-        simulation.set_kernel(chosen);
-        Ok(Self { name, simulation, look: None, backdrop: None, receiver: 0, sent: 0, timings })
+        stepper.set_kernel(chosen);
+        let insight = Insight {
+            device: hardware.device(),
+            kernels,
+            cache_bytes: hardware.cache_bytes(),
+            operations_per_update: stepper.operations_per_update(),
+            peak_operations: peak::operations_per_second(&hardware, stepper.precision())?,
+        };
+        let quantities = stepper
+            .quantities()
+            .into_iter()
+            .enumerate()
+            .map(|(index, quantity)| (quantity, suggested_scale(stepper, index)))
+            .collect();
+        let (model, timeline, marks) = (stepper.model().clone(), stepper.timeline(), stepper.marks());
+        let warnings = model.warnings(&scene, scene.traces());
+        session.timings = timings;
+        Ok((
+            session,
+            Opened {
+                name,
+                scene,
+                model,
+                timeline,
+                quantities,
+                marks,
+                warnings,
+                device: hardware.name(),
+                clock: hardware.clock(),
+                insight,
+            },
+        ))
+    }
+
+    pub fn stepper(&self) -> &dyn Stepper {
+        match &self.running {
+            Running::Wave(simulation) => &**simulation,
+            Running::Diffusion(spreading) => &**spreading,
+        }
+    }
+
+    pub fn stepper_mut(&mut self) -> &mut dyn Stepper {
+        match &mut self.running {
+            Running::Wave(simulation) => &mut **simulation,
+            Running::Diffusion(spreading) => &mut **spreading,
+        }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.stepper().steps_left() == 0
     }
 
     pub fn restart(&mut self) -> Result<()> {
         self.sent = 0;
-        self.simulation.start([(0, Scope::EveryCell)])
+        self.stepper_mut().rewind()
     }
 
     pub fn listen(&mut self, receiver: usize) {
@@ -61,59 +143,103 @@ impl Session {
 
     /// Whether the kernel in use has no figures yet.
     pub fn is_untimed(&self) -> bool {
-        self.timings[&self.simulation.kernel()].1.is_empty()
+        self.timings[&self.stepper().kernel()].1.is_empty()
     }
 
     pub fn advance(&mut self, steps: usize) -> Result<()> {
-        let depth = self.simulation.prepare()?;
+        let (start, stepper) = (Instant::now(), self.stepper_mut());
+        let (depth, steps, kernel) = (stepper.prepare()?, steps.min(stepper.steps_left()), stepper.kernel());
         // Only the last passes are timed, and only whole ones: a short pass says little about a kernel.
-        let passes =
-            (steps.min(self.simulation.model().samples - self.simulation.step()) / depth).min(RECENT_PASSES / 2);
-        self.simulation
-            .advance(steps.min(self.simulation.model().samples - self.simulation.step()) - passes * depth)?;
-        let work = self.simulation.work(passes * depth, true)?;
-        if let Some((_, recent)) = self.timings.get_mut(&self.simulation.kernel()) {
-            recent.extend(work.passes);
+        let timed_steps = (steps / depth).min(RECENT_PASSES / 2) * depth;
+        stepper.work(steps - timed_steps, false)?;
+        let mut passes = stepper.work(timed_steps, true)?.passes;
+        passes.retain(|pass| pass.steps == depth);
+        if !passes.is_empty() {
+            self.latest_rate = Some(KernelProfile::new(&passes, 0.0).updates_per_second());
+        }
+        if let Some((_, recent)) = self.timings.get_mut(&kernel) {
+            recent.extend(passes);
             recent.drain(..recent.len().saturating_sub(RECENT_PASSES));
         }
+        self.costs.solve = start.elapsed();
         Ok(())
     }
 
     pub fn profiles(&self) -> Vec<(Kernel, KernelProfile)> {
-        let tried = Kernel::LADDER
-            .into_iter()
-            .map(|kernel| (kernel, &self.timings[&kernel]))
+        let tried = self
+            .stepper()
+            .kernels()
+            .iter()
+            .map(|kernel| (*kernel, &self.timings[kernel]))
             .filter(|(_, (_, recent))| !recent.is_empty());
         tried.map(|(kernel, (copy_rate, recent))| (kernel, KernelProfile::new(recent, *copy_rate))).collect()
     }
 
+    /// Runs every kernel from the present state, and then returns to it.
+    pub fn race(&mut self) -> Result<Report> {
+        let stepper = self.stepper_mut();
+        let (start, chosen, steps) = (stepper.save()?, stepper.kernel(), RACE_STEPS.min(stepper.steps_left()));
+        if steps == 0 {
+            return Err(Error::Request("the run has ended, so there is nothing to race: restart it first".to_owned()));
+        }
+        let columns = [
+            ("kernel", "kernel"),
+            ("ms", "ms"),
+            ("gcells_per_s", "Gcell/s"),
+            ("speed_up", "speed-up"),
+            ("bits", "bits"),
+        ];
+        let mut report = Report::new(
+            "race",
+            format!("A race of {steps} steps from step {}", start.step),
+            stepper.hardware(),
+            &columns,
+        )
+        .bars(&["kernel"], "speed_up");
+        let mut first = None;
+        for &kernel in stepper.kernels() {
+            // The first lap warms up and gives the bits; the second is timed.
+            let end = stepper.outcome(kernel, &start, steps)?;
+            stepper.load(&start)?;
+            let work = stepper.work(steps, true)?;
+            let seconds: f64 = work.passes.iter().map(|pass| pass.seconds).sum();
+            let (naive_seconds, naive_end) = first.get_or_insert_with(|| (seconds, end.clone()));
+            report.push(json!([
+                kernel.to_string(),
+                1e3 * seconds,
+                work.updates / seconds / 1e9,
+                *naive_seconds / seconds,
+                if end == *naive_end { "same" } else { "DIFFER" }
+            ]));
+        }
+        stepper.set_kernel(chosen);
+        stepper.load(&start).map(|()| report)
+    }
+
     /// The samples that the window lacks.
     pub fn new_samples(&mut self) -> Result<Event> {
-        let (simulation, from) = (&self.simulation, std::mem::replace(&mut self.sent, self.simulation.step()));
-        let samples = simulation.samples(from..self.sent)?;
-        let has_receiver = self.receiver < simulation.model().probes.len();
-        let output = |field| {
-            has_receiver
-                .then(|| {
-                    simulation.model().output(&samples[0], self.receiver, simulation.model().grid.component(field))
-                })
-                .flatten()
-        };
-        Ok(Event::Samples { from, fields: Field::ALL.map(|field| output(field).unwrap_or_default()) })
+        let (from, quantities) = (self.sent, self.stepper().recorded(self.receiver, self.sent)?);
+        self.sent += quantities[0].len();
+        Ok(Event::Samples { from, quantities })
     }
 
     pub fn picture(&mut self) -> Result<Option<FieldPicture>> {
-        let (Some(look), model) = (self.look, self.simulation.model()) else { return Ok(None) };
+        let (Some(look), model, start) = (self.look, self.stepper().model().clone(), Instant::now()) else {
+            return Ok(None);
+        };
+        let peaks = self.stepper().view(look.quantity, look.framing.viewport(&model.grid))?;
+        self.costs.reduce = start.elapsed();
         let kept = self.backdrop.take().filter(|backdrop| backdrop.framing == look.framing);
-        let backdrop = self.backdrop.insert(kept.unwrap_or_else(|| Backdrop::new(model, look.framing)));
-        let peaks = self.simulation.view(look.field, look.framing.viewport(&model.grid))?;
-        Ok(Some(FieldPicture::new(model, backdrop, peaks, look.scale, look.show_materials)))
+        let backdrop = self.backdrop.insert(kept.unwrap_or_else(|| Backdrop::new(&model, look.framing)));
+        let picture = FieldPicture::new(&model, backdrop, peaks, look.scale, look.show_materials);
+        self.costs.colour = start.elapsed() - self.costs.reduce;
+        Ok(Some(picture))
     }
 
     /// Under a name that no file has yet.
     pub fn save(&self, format: SaveFormat, folder: &Path) -> Result<PathBuf> {
         let (stem, extension) = (
-            format!("{}-step{}", self.name, self.simulation.step()),
+            format!("{}-step{}", self.name, self.stepper().step()),
             if format == SaveFormat::Png { "png" } else { "h5" },
         );
         let mut path = folder.join(format!("{stem}.{extension}"));
@@ -123,12 +249,17 @@ impl Session {
             }
             path = folder.join(format!("{stem}-{copy}.{extension}"));
         }
-        match (format, self.look) {
-            (SaveFormat::Hdf5, _) => self.simulation.snapshot()?.save(&path)?,
-            (SaveFormat::Png, Some(look)) => {
-                png::save(&path, &field_figure(&self.simulation, look.field, look.scale, look.framing.corners)?)?
+        match (format, &self.running, self.look) {
+            (SaveFormat::Hdf5, Running::Wave(simulation), _) => simulation.snapshot()?.save(&path)?,
+            (SaveFormat::Hdf5, Running::Diffusion(spreading), _) => {
+                let mut file = ResultFile::create(&path, spreading.scene())?;
+                file.append_diffusion(spreading)?;
+                file.finish_diffusion(spreading, None)?;
             }
-            (SaveFormat::Png, None) => return Err(Error::Request("there is no picture to save yet".to_owned())),
+            (SaveFormat::Png, _, Some(look)) => {
+                png::save(&path, &field_figure(self.stepper(), look.quantity, look.scale, look.framing.corners)?)?
+            }
+            (SaveFormat::Png, _, None) => return Err(Error::Request("there is no picture to save yet".to_owned())),
         }
         Ok(path)
     }

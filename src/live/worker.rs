@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use super::pace::{FRAME, Pace};
 use super::session::Session;
-use super::{Command, Event, Frame, Opened, Outbox, Status};
-use crate::engine::Hardware;
+use super::{Command, Event, Frame, Outbox, Status, errand};
+use crate::engine::{Hardware, Kernel};
 use crate::error::Result;
 use crate::options::Options;
 use crate::scene::Scene;
@@ -57,7 +57,7 @@ impl Worker<'_> {
             (Command::Speed(speed), _) => self.pace.speed = speed,
             (_, None) => {}
             (Command::Play(playing), Some(session)) => {
-                if playing && session.simulation.is_finished() {
+                if playing && session.is_finished() {
                     session.restart()?;
                 }
                 self.playing = playing;
@@ -68,14 +68,28 @@ impl Worker<'_> {
                 session.advance(1)?;
             }
             (Command::Restart, Some(session)) => {
-                self.playing |= session.simulation.is_finished();
+                self.playing |= session.is_finished();
                 self.pace.reset();
                 session.restart()?;
             }
             (Command::Kernel(kernel), Some(session)) => {
-                session.simulation.set_kernel(kernel);
-                self.options.kernel = kernel;
+                session.stepper_mut().set_kernel(kernel);
                 self.pace.reset();
+            }
+            (Command::Race, Some(session)) => {
+                self.outbox.tell(Event::Report(Box::new(session.race()?)));
+                self.pace.reset();
+            }
+            (Command::Run(errand), Some(session)) => {
+                let stepper = session.stepper();
+                self.playing = false;
+                errand::start(
+                    errand,
+                    stepper.scene().clone(),
+                    stepper.hardware().clone(),
+                    self.options.clone(),
+                    self.outbox.clone(),
+                );
             }
             (Command::Look(look), Some(session)) => session.look = Some(look),
             (Command::Listen(receiver), Some(session)) => session.listen(receiver),
@@ -90,18 +104,13 @@ impl Worker<'_> {
     fn open(&mut self, name: String, scene: Scene) -> Result<()> {
         let hardware = self.hardware.take().map_or_else(|| self.options.open(), Ok)?;
         let hardware = self.hardware.insert(hardware);
-        let session = self.session.insert(Session::open(name.clone(), &scene, hardware.clone(), &self.options)?);
-        let (model, warnings) = (session.simulation.model().clone(), session.simulation.warnings(scene.traces()));
+        let (session, opened) = Session::open(name, scene, hardware.clone(), &self.options)?;
+        self.session = Some(session);
+        // A kernel named on the command line was meant for the first scene.
+        self.options.kernel = Kernel::Auto;
         // A frame of the old scene must not be taken for one of the new.
         self.outbox.post(None);
-        self.outbox.tell(Event::Opened(Box::new(Opened {
-            name,
-            scene,
-            model,
-            warnings,
-            device: hardware.name(),
-            clock: hardware.clock(),
-        })));
+        self.outbox.tell(Event::Opened(Box::new(opened)));
         self.playing = true;
         self.pace.reset();
         Ok(())
@@ -110,15 +119,15 @@ impl Worker<'_> {
     /// Takes the steps that are due, and says whether there were any.
     fn play(&mut self) -> Result<bool> {
         let Some(session) = self.session.as_mut().filter(|_| self.playing) else { return Ok(false) };
-        let depth = session.simulation.prepare()?;
+        let depth = session.stepper_mut().prepare()?;
         // Even in slow motion a kernel begins with a whole pass, so that it has figures to show.
         let steps =
-            self.pace.due(session.simulation.model().samples, depth).max(if session.is_untimed() { depth } else { 0 });
+            self.pace.due(session.stepper().timeline().steps, depth).max(if session.is_untimed() { depth } else { 0 });
         if steps > 0 {
             let start = Instant::now();
             session.advance(steps)?;
             self.pace.took(steps, start.elapsed());
-            self.playing = !session.simulation.is_finished();
+            self.playing = !session.is_finished();
         }
         Ok(steps > 0)
     }
@@ -126,13 +135,16 @@ impl Worker<'_> {
     fn publish(&mut self) -> Result<()> {
         let Some(session) = &mut self.session else { return Ok(()) };
         self.outbox.tell(session.new_samples()?);
+        let (picture, latest_rate, stepper) = (session.picture()?, session.latest_rate.take(), session.stepper());
         let status = Status {
-            step: session.simulation.step(),
+            step: stepper.step(),
             playing: self.playing,
-            kernel: session.simulation.kernel(),
+            kernel: stepper.kernel(),
             profiles: session.profiles(),
+            latest_rate,
+            costs: session.costs,
         };
-        self.outbox.post(Some(Frame { status, picture: session.picture()? }));
+        self.outbox.post(Some(Frame { status, picture }));
         Ok(())
     }
 }

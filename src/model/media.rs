@@ -129,7 +129,7 @@ impl Media {
             response.loss += grid.spacing_xyz()[source.axis as usize].powi(2)
                 / (source.resistance * grid.spacing_xyz().iter().product::<f64>());
             cell[field as usize] = responses.intern_response(response);
-            map.set(element, cells.intern(cell, cell));
+            map.change(element[1], element[0]..element[0] + 1, |_| cells.intern(cell, cell));
         }
 
         let of_kind = |electric: bool| {

@@ -2,6 +2,7 @@
 
 mod absorber;
 mod antennas;
+mod diffusion;
 mod fractal;
 mod media;
 mod normal_stream;
@@ -14,6 +15,7 @@ use rayon::prelude::*;
 
 pub(crate) use absorber::{Slabs, Stretch};
 pub(crate) use antennas::{Feed, Probe, Tap};
+pub(crate) use diffusion::{Conduction, DiffusionModel};
 pub(crate) use media::{Constants, Media, Physics, Update};
 pub(crate) use run_map::RunMap;
 
@@ -124,6 +126,7 @@ impl Model {
             });
         }
         warnings.extend(self.antennas_in_metal(scene, traces));
+        warnings.extend(scene.diffusion.iter().flat_map(|diffusion| diffusion::warnings(diffusion, self)));
         crate::diagnostic::sort(&mut warnings);
         warnings
     }

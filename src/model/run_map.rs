@@ -36,10 +36,10 @@ impl RunMap {
         self.run_at(i, j).map_or(0, |run| run.value)
     }
 
-    pub fn set(&mut self, [i, j]: [usize; 2], value: u32) {
-        let row =
-            self.runs(j).flat_map(|(columns, old)| columns.map(move |column| if column == i { value } else { old }));
-        self.rows[j] = Self::compress(row);
+    /// Maps the values of some columns of a row to new ones.
+    pub fn change(&mut self, j: usize, columns: Range<usize>, mut new: impl FnMut(u32) -> u32) {
+        let cells = self.runs(j).flat_map(|(run, old)| run.map(move |i| (i, old)));
+        self.rows[j] = Self::compress(cells.map(|(i, old)| if columns.contains(&i) { new(old) } else { old }));
     }
 
     pub fn runs(&self, j: usize) -> impl Iterator<Item = (Range<usize>, u32)> + '_ {

@@ -80,7 +80,7 @@ impl<'a> Palette<'a> {
                     PatchFile::Image { colours, .. } => {
                         colours.iter().map(|(_, name)| name.as_ref().map(|name| self.by_name[name])).collect()
                     }
-                    PatchFile::Geometry { .. } => {
+                    PatchFile::Geometry { .. } | PatchFile::None => {
                         patch.materials.iter().map(|material| Some(self.add(material.clone()))).collect()
                     }
                 };

@@ -48,6 +48,22 @@ impl Canvas {
         });
     }
 
+    /// With round ends, so that one of no length is a dot.
+    pub fn line(&mut self, from: [f32; 2], to: [f32; 2], radius: f32, colour: [u8; 3]) {
+        let (along, margin) = ([to[0] - from[0], to[1] - from[1]], radius + 1.0);
+        self.shade(
+            [0, 1].map(|axis| from[axis].min(to[axis]) - margin),
+            [0, 1].map(|axis| from[axis].max(to[axis]) + margin),
+            colour,
+            |[x, y]| {
+                let [x, y] = [x - from[0], y - from[1]];
+                let share =
+                    ((x * along[0] + y * along[1]) / (along[0].powi(2) + along[1].powi(2)).max(1e-6)).clamp(0.0, 1.0);
+                radius + 0.5 - (x - share * along[0]).hypot(y - share * along[1])
+            },
+        );
+    }
+
     /// A triangle that points up or down, with a dark edge.
     pub fn marker(&mut self, [x, y]: [f32; 2], points_up: bool, colour: [u8; 3]) {
         for (radius, colour) in [(4.6, INK), (3.4, colour)] {

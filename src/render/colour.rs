@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use super::round_up_nicely;
 use crate::grid::Field;
 use crate::model::Model;
-use crate::units::{EPSILON_0, LIGHT_SPEED, MU_0, si_digits};
+use crate::stepper::Stepper;
+use crate::units::{EPSILON_0, LIGHT_SPEED, MU_0, si_digits, significant};
 
 /// How far below the limit the decibel scale reaches.
 const DECIBEL_RANGE: f32 = 60.0;
@@ -14,40 +15,91 @@ const DECIBEL_RANGE: f32 = 60.0;
 /// An odd number, so that zero has a colour of its own.
 const LEVELS: usize = 511;
 
-/// Blue through white to red, and black to yellow.
-static RAMPS: LazyLock<[[[u8; 3]; LEVELS]; 2]> = LazyLock::new(|| {
-    let share = |level: usize| level as f64 / (LEVELS - 1) as f64;
-    [
-        std::array::from_fn(|level| colorous::RED_BLUE.eval_continuous(1.0 - share(level)).as_array()),
-        std::array::from_fn(|level| colorous::INFERNO.eval_continuous(share(level)).as_array()),
-    ]
+/// For each kind of [`ColourScale`].
+static RAMPS: LazyLock<[[[u8; 3]; LEVELS]; 3]> = LazyLock::new(|| {
+    let ramp = |gradient: colorous::Gradient, reversed: bool| {
+        std::array::from_fn(|level| {
+            gradient.eval_rational(if reversed { LEVELS - 1 - level } else { level }, LEVELS).as_array()
+        })
+    };
+    [ramp(colorous::RED_BLUE, true), ramp(colorous::INFERNO, false), ramp(colorous::VIRIDIS, false)]
 });
 
-/// A fixed scale, so that a colour means the same at every instant: from -limit to limit, or in decibels below it.
+/// A fixed scale, so that a colour means the same at every instant.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct ColourScale {
-    pub limit: f32,
-    pub decibels: bool,
+pub(crate) enum ColourScale {
+    /// From minus this to plus this.
+    Symmetric(f32),
+    /// Decibels below this.
+    Decibels(f32),
+    Between(f32, f32),
 }
 
 impl ColourScale {
-    pub fn colour(&self, value: f32) -> [u8; 3] {
-        let ratio = value / self.limit;
-        self.along(if self.decibels { 1.0 + 20.0 * ratio.abs().log10() / DECIBEL_RANGE } else { 0.5 + 0.5 * ratio })
+    pub fn colour(self, value: f32) -> [u8; 3] {
+        self.along(match self {
+            Self::Symmetric(limit) => 0.5 + 0.5 * value / limit,
+            Self::Decibels(limit) => 1.0 + 20.0 * (value / limit).abs().log10() / DECIBEL_RANGE,
+            Self::Between(low, high) => (value - low) / (high - low),
+        })
     }
 
     /// The colour at a share of the way up the bar.
-    pub fn along(&self, share: f32) -> [u8; 3] {
-        RAMPS[usize::from(self.decibels)][((share * (LEVELS - 1) as f32 + 0.5) as usize).min(LEVELS - 1)]
+    pub fn along(self, share: f32) -> [u8; 3] {
+        let ramp = match self {
+            Self::Symmetric(_) => 0,
+            Self::Decibels(_) => 1,
+            Self::Between(..) => 2,
+        };
+        RAMPS[ramp][((share * (LEVELS - 1) as f32 + 0.5) as usize).min(LEVELS - 1)]
+    }
+
+    /// Whether quiet ground is light, so that materials can tint it.
+    pub fn is_light(self) -> bool {
+        matches!(self, Self::Symmetric(_))
+    }
+
+    /// So many decibels more sensitive, and for a wave optionally in decibels.
+    pub fn adjusted(self, gain: f32, decibels: bool) -> Self {
+        let factor = 10f32.powf(-gain / 20.0);
+        match self {
+            // Decibels have range to spare, so their scale starts higher, where the direct wave does not fill it.
+            Self::Symmetric(limit) if decibels => Self::Decibels(10.0 * factor * limit),
+            Self::Symmetric(limit) => Self::Symmetric(factor * limit),
+            Self::Decibels(limit) => Self::Decibels(factor * limit),
+            Self::Between(low, high) => Self::Between(low, low + factor * (high - low)),
+        }
+    }
+
+    /// A value with its unit. Only a wave's units take prefixes.
+    pub fn written(self, value: f32, unit: &str) -> String {
+        if matches!(self, Self::Between(..)) {
+            format!("{} {unit}", significant(value.into(), 3))
+        } else {
+            si_digits(value.into(), unit, 3)
+        }
     }
 
     /// Labels for the bar, each at its share of the way up.
-    pub fn labels(&self, unit: &str) -> Vec<(f32, String)> {
-        let label = |share: f32| match self.decibels {
-            true => format!("{:.0} dB", (share - 1.0) * DECIBEL_RANGE),
-            false => si_digits(f64::from((2.0 * share - 1.0) * self.limit), unit, 3),
+    pub fn labels(self, unit: &str) -> Vec<(f32, String)> {
+        let label = |share: f32| match self {
+            Self::Symmetric(limit) => self.written((2.0 * share - 1.0) * limit, unit),
+            Self::Decibels(_) => format!("{:.0} dB", (share - 1.0) * DECIBEL_RANGE),
+            Self::Between(low, high) => self.written(low + share * (high - low), unit),
         };
         (0..=4).map(|n| n as f32 / 4.0).map(|share| (share, label(share))).collect()
+    }
+
+    /// What the bar needs said beneath it.
+    pub fn footnote(self, unit: &str) -> Option<String> {
+        if let Self::Decibels(limit) = self { Some(format!("0 dB = {}", self.written(limit, unit))) } else { None }
+    }
+}
+
+pub(crate) fn suggested_scale(stepper: &dyn Stepper, quantity: usize) -> ColourScale {
+    match stepper.quantities()[quantity].range.map(|range| range.map(|value| value as f32)) {
+        Some([low, high]) => ColourScale::Between(low, if high > low { high } else { low + 1.0 }),
+        None => ColourScale::Symmetric(suggested_limit(stepper.model(), Field::ALL[quantity])),
     }
 }
 
@@ -55,7 +107,7 @@ impl ColourScale {
 ///
 /// A line current I radiates |E| = Z0 k I / 4 · √(2 / (π k r)). Each source is taken as the current that
 /// would change its sample as fast as it does, at the frequency at which its waveform changes.
-pub(crate) fn suggested_limit(model: &Model, field: Field) -> f32 {
+fn suggested_limit(model: &Model, field: Field) -> f32 {
     let (grid, impedance) = (&model.grid, (MU_0 / EPSILON_0).sqrt());
     let in_volts = |field| if grid.mode.is_electric(field) { 1.0 } else { impedance };
     let distance = grid.size()[0].min(grid.size()[1]) / 4.0;

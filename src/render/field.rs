@@ -116,9 +116,9 @@ impl FieldPicture {
         let tints: Vec<[u8; 3]> = model
             .palette
             .iter()
-            .map(|material| if show_materials && !scale.decibels { tint(material) } else { [255; 3] })
+            .map(|material| if show_materials && scale.is_light() { tint(material) } else { [255; 3] })
             .collect();
-        let ink = if scale.decibels { 220 } else { 40 };
+        let ink = if scale.is_light() { 40 } else { 220 };
         let (mut image, width) =
             (RgbaImage::new(framing.pixels[0] as u32, framing.pixels[1] as u32), framing.pixels[0]);
         image.par_chunks_mut(4 * width).enumerate().for_each(|(y, line)| {

@@ -7,11 +7,10 @@ use super::field::tint;
 use super::{Backdrop, ColourScale, FieldPicture, Framing, RECEIVER_COLOUR, SOURCE_COLOUR, ticks};
 use crate::diagnostic::plain_text;
 use crate::error::Result;
-use crate::grid::Field;
 use crate::model::Model;
 use crate::scene::Point;
-use crate::simulation::Simulation;
-use crate::units::{si_digits, significant};
+use crate::stepper::{Quantity, Stepper};
+use crate::units::duration;
 
 /// The most pixels for the plot itself, and the margins round it.
 const ROOM: [usize; 2] = [1100, 800];
@@ -25,35 +24,30 @@ const KEY_HEIGHT: usize = 200;
 
 /// One field of the first shot as it stands, between two corners.
 pub(crate) fn field_figure(
-    simulation: &Simulation,
-    field: Field,
+    simulation: &dyn Stepper,
+    quantity: usize,
     scale: ColourScale,
     corners: [Point; 2],
 ) -> Result<RgbaImage> {
     let (model, framing) = (simulation.model(), Framing::fitted(corners, ROOM));
-    let peaks = simulation.view(field, framing.viewport(&model.grid))?;
+    let peaks = simulation.view(quantity, framing.viewport(&model.grid))?;
     let picture = FieldPicture::new(model, &Backdrop::new(model, framing), peaks, scale, true);
-    let component = model.grid.component(field);
-    let title = format!("{component} at {} ns", significant(simulation.time() * 1e9, 4));
+    let Quantity { name, unit, .. } = &simulation.quantities()[quantity];
+    let title = format!("{name} at {}", duration(simulation.step() as f64 * simulation.timeline().time_step));
     let title =
         if simulation.scene().title.is_empty() { title } else { format!("{}: {title}", simulation.scene().title) };
-    let mut canvas = plan(model, framing, &picture.image, &title);
+    let mut canvas = plan(model, framing, &picture.image, &title, simulation.marks());
 
     let (left, height) = (LEFT + framing.pixels[0] as f32 + 24.0, framing.pixels[1].max(KEY_HEIGHT) as f32);
     for y in (0..height as usize).map(|y| y as f32) {
         canvas.fill([left, TOP + y], [left + 18.0, TOP + y + 1.0], scale.along(1.0 - (y + 0.5) / height));
     }
     canvas.frame([left, TOP], [left + 18.0, TOP + height]);
-    for (share, label) in scale.labels(component.unit()) {
+    for (share, label) in scale.labels(unit) {
         canvas.text(&label, [left + 26.0, TOP + (1.0 - share) * height], 0.0, TEXT);
     }
-    if scale.decibels {
-        canvas.text(
-            &format!("0 dB = {}", si_digits(scale.limit.into(), component.unit(), 3)),
-            [left, TOP + height + 28.0],
-            0.0,
-            TEXT,
-        );
+    if let Some(footnote) = scale.footnote(unit) {
+        canvas.text(&footnote, [left, TOP + height + 28.0], 0.0, TEXT);
     }
     Ok(canvas.0)
 }
@@ -88,7 +82,7 @@ pub(crate) fn geometry_figure(model: &Model, title: &str, corners: [Point; 2]) -
         let [red, green, blue] = if backdrop.outline[at] { INK } else { colours[backdrop.materials[at] as usize] };
         image::Rgba([red, green, blue, 255])
     });
-    let mut canvas = plan(model, backdrop.framing, &image, title);
+    let mut canvas = plan(model, backdrop.framing, &image, title, model.antenna_positions(0).collect());
     let (left, row) = (LEFT + width as f32 + 24.0, |index: usize| TOP + 8.0 + 26.0 * index as f32);
     for (index, (label, points_up, colour)) in
         [("source", false, SOURCE_COLOUR), ("receiver", true, RECEIVER_COLOUR)].into_iter().enumerate()
@@ -106,7 +100,7 @@ pub(crate) fn geometry_figure(model: &Model, title: &str, corners: [Point; 2]) -
 }
 
 /// An image of the plane with its title, axes and antennas, and room for a key on the right.
-fn plan(model: &Model, framing: Framing, image: &RgbaImage, title: &str) -> Canvas {
+fn plan(model: &Model, framing: Framing, image: &RgbaImage, title: &str, marks: Vec<(Point, bool)>) -> Canvas {
     let ([width, height], [low, high]) = (framing.pixels.map(|n| n as f32), framing.corners);
     let mut canvas =
         Canvas::new([(LEFT + width + RIGHT) as usize, (TOP + BOTTOM) as usize + framing.pixels[1].max(KEY_HEIGHT)]);
@@ -130,7 +124,7 @@ fn plan(model: &Model, framing: Framing, image: &RgbaImage, title: &str) -> Canv
     canvas.text(&format!("{across} (m)"), [LEFT + width / 2.0, TOP + height + 42.0], 0.5, TEXT);
     canvas.text(&format!("{up} (m)"), [LEFT - 22.0, TOP - 24.0], 1.0, TEXT);
 
-    for (position, is_source) in model.antenna_positions(0) {
+    for (position, is_source) in marks {
         if (0..2).all(|axis| (low[axis]..=high[axis]).contains(&position[axis])) {
             canvas.marker(
                 pixel_from_world(position),

@@ -1,13 +1,17 @@
 //! Fields to pixels, for the window and for PNG files alike.
 
 mod canvas;
+mod chart;
 mod colour;
 mod field;
 mod figure;
+mod radargram;
 
-pub(crate) use colour::{ColourScale, suggested_limit};
+pub(crate) use chart::{Chart, series_colour};
+pub(crate) use colour::{ColourScale, suggested_scale};
 pub(crate) use field::{Backdrop, FieldPicture, Framing};
 pub(crate) use figure::{field_figure, geometry_figure};
+pub(crate) use radargram::time_lapse_figure;
 
 pub(crate) const SOURCE_COLOUR: [u8; 3] = [240, 140, 0];
 pub(crate) const RECEIVER_COLOUR: [u8; 3] = [0, 160, 110];

@@ -20,6 +20,10 @@ pub(crate) struct Material {
     /// Ω/m
     pub magnetic_loss: f64,
     pub poles: Vec<Pole>,
+    /// m²/s; zero lets nothing through.
+    pub diffusivity: f64,
+    /// What it starts a diffusion with, if not the scene's value.
+    pub initial: Option<f64>,
     /// False keeps its boundaries sharp whatever a shape asks for.
     pub smoothable: bool,
     pub origin: Origin,
@@ -40,6 +44,8 @@ impl Material {
             permeability: 1.0,
             magnetic_loss: 0.0,
             poles: Vec::new(),
+            diffusivity: 0.0,
+            initial: None,
             smoothable: true,
             origin: Origin::default(),
         }

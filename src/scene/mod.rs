@@ -1,6 +1,7 @@
 //! What the user means: ground, antennas and survey, in SI units and by name.
 
 mod antenna;
+mod diffusion;
 pub(crate) mod faults;
 mod material;
 mod object;
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 use rand::TryRngCore;
 
 pub(crate) use antenna::{Receiver, ReceiverArray, Source, SourceKind, Station, Survey};
+pub(crate) use diffusion::{Diffusion, Gauge, Inlet, Supply, TimeLapse, Timeline};
 pub(crate) use material::{Material, Pole, Soil};
 pub(crate) use object::{Body, FractalBox, Object, Patch, PatchFile, RoughSurface, Samples, Shape, Side};
 pub(crate) use table::{Outside, Table};
@@ -41,6 +43,7 @@ pub struct Scene {
     pub(crate) sources: Vec<Source>,
     pub(crate) receivers: Vec<Receiver>,
     pub(crate) survey: Survey,
+    pub(crate) diffusion: Option<Diffusion>,
     pub(crate) snapshots: Vec<SnapshotRequest>,
     pub(crate) views: Vec<GeometryView>,
     /// Where results go by default, relative to the scene's file.
@@ -69,6 +72,7 @@ impl Scene {
             sources: Vec::new(),
             receivers: Vec::new(),
             survey: Survey::default(),
+            diffusion: None,
             snapshots: Vec::new(),
             views: Vec::new(),
             output_dir: None,
@@ -104,6 +108,11 @@ impl Scene {
     /// The traces of its survey.
     pub fn traces(&self) -> usize {
         self.survey.traces
+    }
+
+    /// False for a scene of diffusion alone.
+    pub(crate) fn has_radar(&self) -> bool {
+        self.diffusion.as_ref().is_none_or(|diffusion| diffusion.radar.is_some())
     }
 
     /// s

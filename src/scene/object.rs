@@ -44,7 +44,7 @@ impl Body {
             Self::Solid { shape, .. } => shape.kind(),
             Self::Plate { .. } => "plate",
             Self::Fractal(_) => "fractal_box",
-            Self::Patch { file: PatchFile::Geometry { .. }, .. } => "import",
+            Self::Patch { file: PatchFile::Geometry { .. } | PatchFile::None, .. } => "import",
             Self::Patch { file: PatchFile::Image { .. }, .. } => "image",
         }
     }
@@ -173,6 +173,8 @@ impl Side {
 
 #[derive(Clone, Debug)]
 pub(crate) enum PatchFile {
+    /// Computed for one run, and never stored.
+    None,
     /// gprMax's HDF5 geometry, with a JSON database (version 4) or a list of commands (version 3).
     Geometry { path: PathBuf, materials: PathBuf },
     /// A PNG stretched as far as `to`. Each colour names a material, or none to leave the cell alone.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::{Body, Material, Scene, SourceKind, Waveform};
+use super::{Body, Material, Scene, SourceKind, Supply, Waveform};
 use crate::diagnostic::Diagnostic;
 use crate::units::{LIGHT_SPEED, metres, si, si_digits, significant};
 
@@ -16,6 +16,14 @@ const NYQUIST_CELLS: f64 = 2.0;
 impl Scene {
     pub(crate) fn warnings(&self, traces: usize) -> Vec<Diagnostic> {
         let mut warnings = self.reader_warnings.clone();
+        if !self.has_radar() {
+            let unused = self
+                .sources
+                .first()
+                .map(|source| source.origin.warning("the radar is not run, since the scene is one of diffusion"));
+            warnings.extend(unused.map(|warning| warning.cure("add [diffusion.radar] for a time-lapse")));
+            return warnings;
+        }
         warnings.extend(self.resolution());
         self.warn_of_absorber(traces, &mut warnings);
         self.warn_of_steps(traces, &mut warnings);
@@ -41,7 +49,16 @@ impl Scene {
             }
             _ => None,
         });
-        named.chain(self.imported_materials()).map(Cow::Borrowed).chain(wettest.map(Cow::Owned)).collect()
+        let soaked = self.diffusion.iter().filter_map(|diffusion| {
+            let radar = diffusion.radar.as_ref()?;
+            let held = diffusion
+                .inlets
+                .iter()
+                .filter_map(|inlet| if let Supply::Value(value) = inlet.supply { Some(value) } else { None });
+            let most = held.chain(diffusion.edges.into_iter().flatten().flatten()).fold(diffusion.initial, f64::max);
+            Some(radar.moist(self.materials.iter().find(|material| material.name == radar.material)?, most))
+        });
+        named.chain(self.imported_materials()).map(Cow::Borrowed).chain(wettest.chain(soaked).map(Cow::Owned)).collect()
     }
 
     fn used_waveforms(&self) -> impl Iterator<Item = &Waveform> {

@@ -14,6 +14,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
+pub(super) use flush::FlushSubnormals;
 pub(crate) use processor::{Cpu, free_host_memory};
 
 use super::layout::BLOCK;
@@ -30,7 +31,7 @@ use tables::Tables;
 /// The rows that `blocked` keeps in flight should fit a core's L2 cache.
 const CACHE_BYTES: usize = 640 << 10;
 /// Fewer cell updates than this in a pass are not worth waking a thread for.
-const UPDATES_PER_THREAD: usize = 30_000;
+pub(super) const UPDATES_PER_THREAD: usize = 30_000;
 /// One index to a block of cells.
 const ID_BYTES: f64 = 4.0 / BLOCK as f64;
 
@@ -116,7 +117,13 @@ impl<T: Real> Engine for CpuEngine<T> {
                     let half_steps: usize =
                         shots.par_iter_mut().map(|(reach, rows)| schedule(*reach).run(rows, threads)).sum();
                     let cells = half_steps as f64 / (2.0 * pass.share() * steps.len() as f64);
-                    let sample = work.count(pass, cells, steps.len(), pass.bytes_per_cell(layout, ID_BYTES));
+                    let sample = work.count(
+                        pass.name(),
+                        cells,
+                        steps.len(),
+                        pass.share(),
+                        pass.bytes_per_cell(layout, ID_BYTES),
+                    );
                     work.passes.extend(timed.then(|| PassSample { seconds: start.elapsed().as_secs_f64(), ..sample }));
                 }
             }

@@ -55,13 +55,20 @@ impl Cpu {
     pub(in crate::engine) fn time_copies(&self, bytes: usize, repeats: usize) -> Vec<f64> {
         let (source, mut target) = (vec![0x5au8; bytes], vec![0u8; bytes]);
         let share = bytes.div_ceil(self.threads());
-        let copy = |_| {
-            let start = Instant::now();
+        self.time(repeats, || {
             target.par_chunks_mut(share).zip(source.par_chunks(share)).for_each(|(to, from)| to.copy_from_slice(from));
             std::hint::black_box(&mut target);
+        })
+    }
+
+    /// The seconds that each of `repeats` calls takes on these threads, after one to warm up.
+    pub fn time(&self, repeats: usize, mut work: impl FnMut() + Send) -> Vec<f64> {
+        let timed = |_| {
+            let start = Instant::now();
+            work();
             start.elapsed().as_secs_f64()
         };
-        self.pool.install(|| (0..=repeats).map(copy).collect::<Vec<_>>().split_off(1))
+        self.pool.install(|| (0..=repeats).map(timed).collect::<Vec<_>>().split_off(1))
     }
 }
 

@@ -6,7 +6,7 @@ use cudarc::driver::{DeviceRepr, ValidAsZeroBits};
 use crate::model::{Constants, Tap};
 use crate::real::Real;
 
-pub(in crate::engine) trait DeviceReal: Real + DeviceRepr + ValidAsZeroBits {}
+pub(crate) trait DeviceReal: Real + DeviceRepr + ValidAsZeroBits {}
 impl<T: Real + DeviceRepr + ValidAsZeroBits> DeviceReal for T {}
 
 #[derive(Clone, Copy, Default)]

@@ -10,7 +10,7 @@ use cudarc::driver::{
 
 use super::nvrtc::Nvrtc;
 use super::program::{CacheEntry, Program, cache_folder};
-use crate::engine::Notify;
+use crate::engine::{Notify, Resources, Work};
 use crate::error::{Error, Result};
 use crate::units::counted;
 
@@ -29,6 +29,17 @@ impl From<DriverError> for Error {
         })
     }
 }
+
+/// Queues a kernel on so many blocks of so many threads. It is unsafe: the arguments must be the kernel's, and fit what it touches.
+macro_rules! launch {
+    ($gpu:expr, $function:expr, $blocks:expr, $threads:expr, $($argument:expr),+ $(,)?) => {{
+        use cudarc::driver::PushKernelArg;
+        let dimensions = |[x, y]: [usize; 2]| (x as u32, y as u32, 1);
+        let config = cudarc::driver::LaunchConfig { grid_dim: dimensions($blocks), block_dim: dimensions($threads), shared_mem_bytes: 0 };
+        $gpu.stream.launch_builder($function)$(.arg($argument))+.launch(config).map(drop).map_err($crate::error::Error::from)
+    }};
+}
+pub(crate) use launch;
 
 pub(crate) struct Gpu {
     context: Arc<CudaContext>,
@@ -125,6 +136,47 @@ impl Gpu {
         let module = self.context.load_module(cudarc::nvrtc::Ptx::from_binary(code))?;
         modules().insert(program.clone(), module.clone());
         Ok(module.load_function(name)?)
+    }
+
+    pub fn attribute(&self, attribute: Attribute) -> Result<usize> {
+        Ok(self.context.attribute(attribute)? as usize)
+    }
+
+    pub fn cache_bytes(&self) -> Result<usize> {
+        self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)
+    }
+
+    /// As `nvidia-smi -L` writes it.
+    pub fn uuid(&self) -> Result<String> {
+        let digits: String = self.context.uuid()?.bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+        Ok(format!("GPU-{}", [0..8, 8..12, 12..16, 16..20, 20..32].map(|part| &digits[part]).join("-")))
+    }
+
+    /// How many blocks of one warp the device runs at once.
+    pub fn resident_warps(&self, function: &CudaFunction) -> Result<usize> {
+        Ok(function.occupancy_max_active_blocks_per_multiprocessor(32, 0, None)? as usize * self.multiprocessors)
+    }
+
+    pub fn resources(&self, pass: &'static str, function: &CudaFunction, block: [usize; 2]) -> Result<Resources> {
+        self.context.bind_to_thread()?;
+        let threads = block[0] * block[1];
+        let resident =
+            threads * function.occupancy_max_active_blocks_per_multiprocessor(threads as u32, 0, None)? as usize;
+        Ok(Resources {
+            pass,
+            registers: function.num_regs()? as usize,
+            shared_bytes: function.shared_size_bytes()? as usize,
+            spilled_bytes: function.local_size_bytes()? as usize,
+            occupancy: resident as f64
+                / self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)? as f64,
+        })
+    }
+
+    /// Waits for the queued passes, and gives each that was timed the interval between its marks.
+    pub fn finish(&self, mut work: Work, marks: &[CudaEvent]) -> Result<Work> {
+        self.stream.synchronize()?;
+        work.passes.iter_mut().zip(Self::intervals(marks)?).for_each(|(pass, seconds)| pass.seconds = seconds);
+        Ok(work)
     }
 
     /// The driver refuses an empty buffer, so an empty slice gets one element.

@@ -4,30 +4,33 @@ mod arguments;
 mod gpu;
 mod nvrtc;
 pub(crate) mod program;
-mod tables;
+pub(super) mod tables;
 mod tiles;
 
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use cudarc::driver::{CudaFunction, CudaSlice, DevicePtr, LaunchConfig, PushKernelArg};
+use cudarc::driver::{CudaFunction, CudaSlice, DevicePtr};
 
-pub(crate) use gpu::Gpu;
+pub(crate) use arguments::DeviceReal;
+pub(crate) use gpu::{Gpu, launch};
 
 use super::kernel::Pass;
-use super::{Engine, Kernel, Layout, Shot, Viewport, Work};
+use super::{Engine, Kernel, Layout, Resources, Shot, Viewport, Work};
 use crate::error::Result;
 use crate::grid::Field;
 use crate::model::Model;
 use crate::real::Values;
-use arguments::{DeviceGrid, DeviceReal, DeviceTap, Tile};
+use arguments::{DeviceGrid, DeviceTap, Tile};
 use program::Variant;
 use tables::Tables;
 use tiles::{Activity, Tiler};
 
 /// The threads of a block in kernels/pass.cuh, and the cells across that they cover.
-const PASS_BLOCK: (u32, u32, u32) = (32, 8, 1);
+const PASS_BLOCK: [usize; 2] = [32, 8];
+/// A march's block is one warp.
+const MARCH_BLOCK: [usize; 2] = [32, 1];
 const PASS_COLUMNS: usize = 128;
 
 pub(super) struct CudaEngine<T> {
@@ -58,7 +61,7 @@ impl<T: DeviceReal> CudaEngine<T> {
         let layout = Layout::new(model, T::PRECISION);
         let zeros = |len: usize| gpu.stream.alloc_zeros::<T>((shots * len).max(1));
         Ok(Self {
-            variant: Variant::new(&layout, tables::id_bytes(model)),
+            variant: Variant::new(&layout, tables::id_bytes(model.media.count())),
             tables: Tables::new(gpu, model, &layout)?,
             states: [zeros(layout.len())?, zeros(layout.len())?],
             traces: zeros(model.samples * model.channels * 3)?,
@@ -101,14 +104,8 @@ impl<T: DeviceReal> CudaEngine<T> {
 
     fn cut_tiles(&mut self, kernel: Kernel, partial: bool) -> Result<()> {
         if !self.tilings.contains_key(&(kernel, partial)) {
-            let resident =
-                self.functions[&kernel][0].occupancy_max_active_blocks_per_multiprocessor(32, 0, None)? as usize;
-            let tiler = Tiler {
-                model: &self.model,
-                depth: self.variant.depth(kernel),
-                partial,
-                resident_warps: resident * self.gpu.multiprocessors,
-            };
+            let resident_warps = self.gpu.resident_warps(&self.functions[&kernel][0])?;
+            let tiler = Tiler { model: &self.model, depth: self.variant.depth(kernel), partial, resident_warps };
             let tiles = tiler.tiles(&self.shots);
             self.tilings.insert(
                 (kernel, partial),
@@ -122,28 +119,31 @@ impl<T: DeviceReal> CudaEngine<T> {
     fn launch(&mut self, kernel: Kernel, nth_pass: usize, grid: &DeviceGrid<T>, steps: Range<usize>) -> Result<usize> {
         let (first_step, step_count) = (steps.start as i32, steps.len() as i32);
         if kernel.passes()[nth_pass] != Pass::Whole {
-            let [columns, rows] = self.layout.cells;
-            let blocks = self.layout.pitch.div_ceil(PASS_COLUMNS) * rows.div_ceil(PASS_BLOCK.1 as usize);
-            let config = LaunchConfig {
-                grid_dim: (blocks as u32, self.shots.len() as u32, 1),
-                block_dim: PASS_BLOCK,
-                shared_mem_bytes: 0,
-            };
-            let mut launch = self.gpu.stream.launch_builder(&self.functions[&kernel][nth_pass]);
+            let (function, [columns, rows]) = (&self.functions[&kernel][nth_pass], self.layout.cells);
+            let blocks = [self.layout.pitch.div_ceil(PASS_COLUMNS) * rows.div_ceil(PASS_BLOCK[1]), self.shots.len()];
             // SAFETY: the arguments are those of naive.cu and shared.cu, and `grid` describes live buffers of this
             // engine. The kernel tests each place against the grid, and the caller keeps the step below `samples`.
-            unsafe { launch.arg(grid).arg(&mut self.states[0]).arg(&first_step).launch(config) }?;
+            unsafe { launch!(self.gpu, function, blocks, PASS_BLOCK, grid, &self.states[0], &first_step) }?;
             return Ok(columns * rows * self.shots.len());
         }
         let partial = steps.len() < self.variant.depth(kernel);
         self.cut_tiles(kernel, partial)?;
-        let (tiling, [from, to]) = (&self.tilings[&(kernel, partial)], &mut self.states);
-        let config =
-            LaunchConfig { grid_dim: (tiling.tiles.len() as u32, 1, 1), block_dim: (32, 1, 1), shared_mem_bytes: 0 };
-        let mut launch = self.gpu.stream.launch_builder(&self.functions[&kernel][0]);
+        let (function, tiling, [from, to]) =
+            (&self.functions[&kernel][0], &self.tilings[&(kernel, partial)], &self.states);
         // SAFETY: as above, for fused.cu and blocked.cu. Each tile lies on the grid and names a shot that was started.
         unsafe {
-            launch.arg(grid).arg(&tiling.tiles).arg(&*from).arg(to).arg(&first_step).arg(&step_count).launch(config)
+            launch!(
+                self.gpu,
+                function,
+                [tiling.tiles.len(), 1],
+                MARCH_BLOCK,
+                grid,
+                &tiling.tiles,
+                from,
+                to,
+                &first_step,
+                &step_count
+            )
         }?;
         self.states.swap(0, 1);
         Ok(tiling.activity.cells(&steps))
@@ -207,9 +207,10 @@ impl<T: DeviceReal> Engine for CudaEngine<T> {
             for (nth, &pass) in kernel.passes().iter().enumerate() {
                 let cells = self.launch(kernel, nth, &grid, steps.clone())?;
                 let sample = work.count(
-                    pass,
+                    pass.name(),
                     cells as f64,
                     steps.len(),
+                    pass.share(),
                     pass.bytes_per_cell(&self.layout, self.variant.id_bytes as f64),
                 );
                 if timed {
@@ -218,9 +219,7 @@ impl<T: DeviceReal> Engine for CudaEngine<T> {
                 }
             }
         }
-        self.gpu.stream.synchronize()?;
-        work.passes.iter_mut().zip(Gpu::intervals(&marks)?).for_each(|(pass, seconds)| pass.seconds = seconds);
-        Ok(work)
+        self.gpu.finish(work, &marks)
     }
 
     fn samples(&self, steps: Range<usize>) -> Result<Vec<Values>> {
@@ -249,23 +248,37 @@ impl<T: DeviceReal> Engine for CudaEngine<T> {
 
     fn view(&self, field: Field, Viewport { first, block, pixels }: Viewport) -> Result<Vec<f32>> {
         let function = self.gpu.function(&self.variant.view_program(), "view")?;
-        let mut peaks = self.gpu.stream.alloc_zeros::<f32>(pixels[0] * pixels[1])?;
-        let (grid, numbers) = (
-            self.grid(),
-            [field as usize, first[0], first[1], block[0], block[1], pixels[0], pixels[1]].map(|n| n as i32),
-        );
-        let config = LaunchConfig {
-            grid_dim: (pixels[0].div_ceil(32) as u32, pixels[1].div_ceil(8) as u32, 1),
-            block_dim: (32, 8, 1),
-            shared_mem_bytes: 0,
-        };
-        let mut launch = self.gpu.stream.launch_builder(&function);
-        launch.arg(&grid).arg(&self.states[0]).arg(&mut peaks);
-        for number in &numbers {
-            launch.arg(number);
-        }
+        let (grid, peaks) = (self.grid(), self.gpu.stream.alloc_zeros::<f32>(pixels[0] * pixels[1])?);
+        let [field, left, bottom, across, up, width, height] =
+            [field as usize, first[0], first[1], block[0], block[1], pixels[0], pixels[1]].map(|n| n as i32);
+        let blocks = [pixels[0].div_ceil(32), pixels[1].div_ceil(8)];
         // SAFETY: the arguments are those of view.cu, which clips each block to the grid and writes one value a pixel.
-        unsafe { launch.launch(config) }?;
+        unsafe {
+            launch!(
+                self.gpu,
+                &function,
+                blocks,
+                [32, 8],
+                &grid,
+                &self.states[0],
+                &peaks,
+                &field,
+                &left,
+                &bottom,
+                &across,
+                &up,
+                &width,
+                &height
+            )
+        }?;
         Ok(self.gpu.stream.clone_dtoh(&peaks)?)
+    }
+
+    fn resources(&mut self, kernel: Kernel) -> Result<Vec<Resources>> {
+        self.prepare(kernel)?;
+        let of_pass = |(&pass, function): (&Pass, _)| {
+            self.gpu.resources(pass.name(), function, if pass == Pass::Whole { MARCH_BLOCK } else { PASS_BLOCK })
+        };
+        kernel.passes().iter().zip(&self.functions[&kernel]).map(of_pass).collect()
     }
 }

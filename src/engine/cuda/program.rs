@@ -17,6 +17,8 @@ macro_rules! kernel_file {
     };
 }
 
+pub(crate) use kernel_file;
+
 /// Sources joined into one text, and the macros they are compiled with.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Program {
@@ -60,8 +62,11 @@ impl Variant {
 
     fn program(&self, name: &'static str, own_files: &[&'static str]) -> Program {
         let Self { precision, physics, id_bytes, .. } = *self;
-        let files =
-            [&[kernel_file!("cell.cuh"), kernel_file!("grid.cuh"), kernel_file!("run.cuh")], own_files].concat();
+        let files = [
+            &[kernel_file!("pack.cuh"), kernel_file!("cell.cuh"), kernel_file!("grid.cuh"), kernel_file!("run.cuh")],
+            own_files,
+        ]
+        .concat();
         let defines = vec![
             ("REAL", real_type(precision)),
             ("TE", (physics.mode == Mode::Te).to_string()),
@@ -98,6 +103,15 @@ pub(crate) fn real_type(precision: Precision) -> String {
 }
 
 impl Program {
+    pub fn diffusion(precision: Precision, id_bytes: usize) -> Self {
+        let defines = vec![
+            ("REAL", real_type(precision)),
+            ("ID_BYTES", id_bytes.to_string()),
+            ("DEPTH", crate::scene::Diffusion::DEPTH.to_string()),
+        ];
+        Self { name: "diffusion", files: vec![kernel_file!("pack.cuh"), kernel_file!("diffusion.cu")], defines }
+    }
+
     pub(super) fn source(&self) -> String {
         self.files.concat()
     }
@@ -184,6 +198,10 @@ mod tests {
                 }
             }
         }
+        for precision in [Precision::Single, Precision::Double] {
+            programs.extend([1, 2, 4].map(|id_bytes| Program::diffusion(precision, id_bytes)));
+        }
+        programs.extend(crate::bench::programs());
         // Turing, Ampere and Hopper take turns too.
         programs.par_iter().enumerate().for_each(|(turn, program)| {
             let code = nvrtc.compile(&program.source(), &program.options([75, 86, 90][turn % 3]));

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::arguments::Tile;
+use super::tables::tile_height;
 use crate::engine::Shot;
 use crate::model::Model;
 
@@ -38,7 +39,9 @@ impl Tiler<'_> {
     pub fn tiles(&self, shots: &[Shot]) -> Vec<Tile> {
         let mut common = Vec::new();
         let strips = self.strips();
-        for rows in self.bands(strips.len() * shots.len()) {
+        let height =
+            tile_height(self.depth, strips.len() * shots.len() * self.model.grid.cells[1], self.resident_warps);
+        for rows in self.bands(height) {
             for columns in &strips {
                 self.cut([columns.clone(), rows.clone()], self.partial, &mut common);
             }
@@ -46,7 +49,7 @@ impl Tiler<'_> {
         let mut tiles = Vec::with_capacity(common.len() * shots.len());
         for (number, shot) in shots.iter().enumerate() {
             let first = tiles.len();
-            common.iter().for_each(|tile| self.fit_antennas(tile, shot, &mut tiles));
+            common.iter().for_each(|tile| self.fit_antennas(tile, shot, height, &mut tiles));
             for tile in &mut tiles[first..] {
                 let steps = shot.reach.steps(&area_of(tile));
                 (tile.shot, tile.steps) =
@@ -102,18 +105,10 @@ impl Tiler<'_> {
         self.split(0..left, NARROW).chain(self.split(left..right, WIDE)).chain(self.split(right..end, NARROW)).collect()
     }
 
-    /// Tall tiles waste less on halos, and short ones less on the idle end of a launch.
-    fn bands(&self, strips: usize) -> Vec<Range<usize>> {
+    fn bands(&self, height: usize) -> Vec<Range<usize>> {
         let (rows, slabs) = (self.model.grid.cells[1], &self.model.absorber[1]);
         let bottom = if slabs.low == 0 { 0 } else { (slabs.low + self.depth).min(rows) };
         let top = if slabs.high == rows { rows } else { slabs.high.saturating_sub(self.depth).max(bottom) };
-        // With n rows to a tile a launch takes about (strips rows / warps) (1 + 2 depth / n) + n / 2.
-        let best = (4.0 * (self.depth * strips * rows) as f64 / self.resident_warps as f64).sqrt() as usize;
-        let height = best.max(self.depth).max(4);
-        let evenly = |rows: Range<usize>, height: usize| {
-            let count = rows.len().div_ceil(height);
-            (0..count).map(move |n| rows.start + rows.len() * n / count..rows.start + rows.len() * (n + 1) / count)
-        };
         evenly(0..bottom, height).chain(evenly(bottom..top, height)).chain(evenly(top..rows, height)).collect()
     }
 
@@ -151,7 +146,7 @@ impl Tiler<'_> {
     }
 
     /// Adds a tile as it is, or recut so that the rows near this shot's antennas take the general path.
-    fn fit_antennas(&self, tile: &Tile, shot: &Shot, tiles: &mut Vec<Tile>) {
+    fn fit_antennas(&self, tile: &Tile, shot: &Shot, height: usize, tiles: &mut Vec<Tile>) {
         let [columns, rows] = area_of(tile);
         let [seen_columns, seen_rows] = self.with_halo(&area_of(tile));
         let first = shot.taps.partition_point(|tap| tap.element[1] < seen_rows.start);
@@ -164,12 +159,20 @@ impl Tiler<'_> {
             .filter(|&low| low > rows.start + 2 * self.depth)
             .unwrap_or(rows.start);
         let high = Some(highest + self.depth + 1).filter(|&high| high + 2 * self.depth < rows.end).unwrap_or(rows.end);
-        for (rows, general) in [(rows.start..low, false), (low..high, true), (high..rows.end, false)] {
-            if !rows.is_empty() {
-                self.cut([columns.clone(), rows], general, tiles);
-            }
+        // In a small job, where tiles are short, the whole launch waits for these: they are cut shorter still.
+        let general = evenly(low..high, (height * height / 128).max(4)).map(|rows| (rows, true));
+        for (rows, general) in
+            general.chain([(rows.start..low, false), (high..rows.end, false)]).filter(|(rows, _)| !rows.is_empty())
+        {
+            self.cut([columns.clone(), rows], general, tiles);
         }
     }
+}
+
+/// Pieces of about equal height, none taller than `height`.
+fn evenly(rows: Range<usize>, height: usize) -> impl Iterator<Item = Range<usize>> {
+    let count = rows.len().div_ceil(height);
+    (0..count).map(move |n| rows.start + rows.len() * n / count..rows.start + rows.len() * (n + 1) / count)
 }
 
 fn area_of(tile: &Tile) -> Area {

@@ -1,5 +1,6 @@
 //! HDF5 files, in gprMax's layouts.
 
+mod diffusion;
 mod geometry;
 mod result;
 mod snapshot;

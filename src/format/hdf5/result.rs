@@ -22,7 +22,6 @@ pub(crate) struct ResultFile {
     // Declared first, so that it is closed before its file is removed.
     file: File,
     staged: StagedFile,
-    frames: usize,
 }
 
 impl ResultFile {
@@ -30,12 +29,24 @@ impl ResultFile {
         refuse_to_overwrite_input(scene, path)?;
         let staged = StagedFile::new(path)?;
         let file = File::create(staged.path()).map_err(|why| staged.failure(why))?;
-        Ok(Self { file, staged, frames: 0 })
+        Ok(Self { file, staged })
+    }
+
+    pub(super) fn write(&mut self, write: impl FnOnce(&File) -> hdf5::Result<()>) -> Result<()> {
+        write(&self.file).and_then(|()| self.file.flush()).map_err(|why| self.staged.failure(why))
     }
 
     pub fn append(&mut self, snapshot: &Snapshot) -> Result<()> {
-        self.frames += 1;
-        append_frame(&self.file, snapshot, self.frames).map_err(|why| self.staged.failure(why))
+        let grid = snapshot.scene.grid();
+        let array = |field| {
+            (
+                grid.component(field).name(),
+                grid.component(field).unit(),
+                grid.mode.stagger(field),
+                &snapshot.fields[field as usize],
+            )
+        };
+        self.write(|file| append_frame(file, grid.cells, Field::ALL.map(array), snapshot.step, snapshot.time()))
     }
 
     /// Without a radargram the file holds only snapshots.
@@ -66,10 +77,22 @@ impl Snapshot {
 }
 
 fn describe(file: &File, scene: &Scene, folder: &Path, radargram: Option<&Radargram>) -> hdf5::Result<()> {
-    let grid = scene.grid();
-    file.text("gprMax", GPRMAX_VERSION)?;
     file.text("Groundwave", env!("CARGO_PKG_VERSION"))?;
     file.number("GroundwaveFormatVersion", FORMAT_VERSION)?;
+    describe_radar(file, scene, radargram)?;
+    if !scene.drawn_seeds.is_empty() {
+        file.vector("DrawnSeeds", &scene.drawn_seeds)?;
+    }
+    // A dataset, since an attribute has little room.
+    file.new_dataset::<hdf5::types::VarLenUnicode>()
+        .create("scene")?
+        .write_scalar(&unicode(&toml::write(scene, folder)))
+}
+
+/// gprMax's root attributes.
+pub(super) fn describe_radar(file: &Group, scene: &Scene, radargram: Option<&Radargram>) -> hdf5::Result<()> {
+    let grid = scene.grid();
+    file.text("gprMax", GPRMAX_VERSION)?;
     file.text("Title", &crate::diagnostic::plain_text(&scene.title))?;
     file.number("Iterations", scene.samples() as i64)?;
     file.number("dt", scene.time_step())?;
@@ -83,16 +106,10 @@ fn describe(file: &File, scene: &Scene, folder: &Path, radargram: Option<&Radarg
     for (name, count) in [("nsrc", sources), ("nrx", receivers), ("nports", 0), ("neigenmodeports", 0)] {
         file.number(name, count as i64)?;
     }
-    if !scene.drawn_seeds.is_empty() {
-        file.vector("DrawnSeeds", &scene.drawn_seeds)?;
-    }
-    // A dataset, since an attribute has little room.
-    file.new_dataset::<hdf5::types::VarLenUnicode>()
-        .create("scene")?
-        .write_scalar(&unicode(&toml::write(scene, folder)))
+    Ok(())
 }
 
-fn write_traces(file: &File, radargram: &Radargram) -> hdf5::Result<()> {
+pub(super) fn write_traces(file: &Group, radargram: &Radargram) -> hdf5::Result<()> {
     let (grid, merged) = (radargram.scene.grid(), radargram.traces > 1);
     let receivers = file.create_group("rxs")?;
     for (index, recording) in radargram.recordings.iter().enumerate() {
@@ -205,8 +222,14 @@ fn write_source(group: &Group, radargram: &Radargram, excitation: &Excitation) -
     }
 }
 
-/// Makes `/snapshots` hold `frames` frames, of which this snapshot is the last.
-fn append_frame(file: &File, snapshot: &Snapshot, frames: usize) -> hdf5::Result<()> {
+/// Adds a frame to `/snapshots`. Each array comes with its name, its unit, and where in a cell its elements lie.
+pub(super) fn append_frame<const N: usize>(
+    file: &File,
+    cells: [usize; 2],
+    arrays: [(&str, &str, [f64; 2], &Values); N],
+    step: usize,
+    time: f64,
+) -> hdf5::Result<()> {
     /// Values in a chunk: a frame is cut into bands of rows of about this many.
     const CHUNK: usize = 1 << 18;
     fn grow<T: H5Type>(group: &Group, name: &str, frame: &[usize], frames: usize) -> hdf5::Result<Dataset> {
@@ -236,20 +259,18 @@ fn append_frame(file: &File, snapshot: &Snapshot, frames: usize) -> hdf5::Result
         dataset.write_slice(ArrayView2::from_shape((rows, columns), values)?, (frames - 1, .., ..))?;
         Ok(dataset)
     }
-    let group = if frames == 1 { file.create_group("snapshots")? } else { file.group("snapshots")? };
-    let grid = snapshot.scene.grid();
-    for field in Field::ALL {
-        let component = grid.component(field);
-        let dataset = match &snapshot.fields[field as usize] {
-            Values::Single(values) => write(&group, component.name(), grid.cells, values, frames)?,
-            Values::Double(values) => write(&group, component.name(), grid.cells, values, frames)?,
+    let group = file.group("snapshots").or_else(|_| file.create_group("snapshots"))?;
+    let frames = group.dataset("step").map_or(0, |steps| steps.size()) + 1;
+    for (name, unit, offset, values) in arrays {
+        let dataset = match values {
+            Values::Single(values) => write(&group, name, cells, values, frames)?,
+            Values::Double(values) => write(&group, name, cells, values, frames)?,
         };
         if frames == 1 {
-            dataset.text("Units", component.unit())?;
-            dataset.vector("CellOffset", &grid.mode.stagger(field))?;
+            dataset.text("Units", unit)?;
+            dataset.vector("CellOffset", &offset)?;
         }
     }
-    grow::<i64>(&group, "step", &[], frames)?.write_slice(&[snapshot.step as i64], frames - 1..)?;
-    grow::<f64>(&group, "time", &[], frames)?.write_slice(&[snapshot.time()], frames - 1..)?;
-    file.flush()
+    grow::<i64>(&group, "step", &[], frames)?.write_slice(&[step as i64], frames - 1..)?;
+    grow::<f64>(&group, "time", &[], frames)?.write_slice(&[time], frames - 1..)
 }

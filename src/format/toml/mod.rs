@@ -1,5 +1,6 @@
 //! Groundwave's own scene format. docs/scenes.md describes it.
 
+mod diffusion;
 mod read;
 mod section;
 mod shapes;

@@ -90,10 +90,19 @@ fn scene(top: &mut Section, folder: &Path, draft: &mut Draft) {
     if !top.has("domain") {
         top.missing("domain", "a [domain] with its size, cell and time_window");
     }
-    if let Some(domain) = top.table("domain", domain) {
+    scene.diffusion = top.table("diffusion", super::diffusion::read);
+    let has_radar = if top.has("diffusion") {
+        scene.diffusion.as_ref().is_some_and(|diffusion| diffusion.radar.is_some())
+    } else {
+        true
+    };
+    if let Some(domain) = top.table("domain", |section| domain(section, has_radar)) {
         (scene.domain, draft.has_domain) = (domain, true);
     }
     scene.absorber = top.table("absorber", absorber).unwrap_or_default();
+    if !has_radar {
+        scene.absorber.cells = [[0; 2]; 2];
+    }
     let smoothing = |section: &mut Section| Smoothing {
         magnetic: section.choice("magnetic").unwrap_or_default(),
         dispersive: section.optional("dispersive").unwrap_or(false),
@@ -144,7 +153,7 @@ fn one_of(section: &mut Section, seconds_key: &'static str, count_key: &'static 
     Ok(count)
 }
 
-fn domain(section: &mut Section) -> Domain {
+fn domain(section: &mut Section, has_radar: bool) -> Domain {
     let size = section.required("size");
     if !section.has("cell") {
         section.missing("cell", "the cell size in metres, one number or two");
@@ -157,7 +166,10 @@ fn domain(section: &mut Section) -> Domain {
     Domain {
         size,
         cell,
-        window: one_of(section, "time_window", "samples").map_or_else(TimeWindow::Seconds, TimeWindow::Samples),
+        window: match has_radar || section.has("time_window") || section.has("samples") {
+            true => one_of(section, "time_window", "samples").map_or_else(TimeWindow::Seconds, TimeWindow::Samples),
+            false => TimeWindow::Samples(1),
+        },
         thickness: section.optional("thickness").unwrap_or(cell[0]),
         invariant: section.choice("invariant_axis").unwrap_or(Axis::Z),
         mode: section.choice("mode").unwrap_or_default(),
@@ -199,6 +211,8 @@ fn material(name: &str, section: &mut Section) -> Material {
         conductivity: section.optional("conductivity").unwrap_or(0.0),
         permeability: section.optional("permeability").unwrap_or(1.0),
         magnetic_loss: section.optional("magnetic_loss").unwrap_or(0.0),
+        diffusivity: section.optional("diffusivity").unwrap_or(0.0),
+        initial: section.optional("initial"),
         ..Material::new(name)
     };
     material.poles = [

@@ -41,6 +41,7 @@ pub(in crate::format) fn write(scene: &Scene, folder: &Path) -> String {
     for view in &scene.views {
         out.header("[[views]]").key("file", view.file.as_str()).corners(view.corners);
     }
+    scene.diffusion.iter().for_each(|diffusion| super::diffusion::write(&mut out, diffusion));
     out.0
 }
 
@@ -53,6 +54,7 @@ fn settings(out: &mut Writer, scene: &Scene) {
         out.key("cell", domain.cell)
     };
     match domain.window {
+        _ if !scene.has_radar() => &mut *out,
         TimeWindow::Seconds(seconds) => out.key("time_window", seconds),
         TimeWindow::Samples(samples) => out.key("samples", samples),
     };
@@ -67,7 +69,9 @@ fn settings(out: &mut Writer, scene: &Scene) {
         ("kappa", absorber.kappa, default.kappa),
         ("sigma", absorber.sigma, default.sigma),
     ];
-    if absorber.cells != default.cells || gradings.iter().any(|(_, grading, default)| grading != default) {
+    if (scene.has_radar() && absorber.cells != default.cells)
+        || gradings.iter().any(|(_, grading, default)| grading != default)
+    {
         out.header("[absorber]");
         if absorber.cells == [[absorber.cells[0][0]; 2]; 2] {
             out.key("cells", absorber.cells[0][0]);
@@ -102,6 +106,7 @@ fn material(out: &mut Writer, material: &Material) {
     out.unless_default("conductivity", material.conductivity, 0.0);
     out.unless_default("permeability", material.permeability, 1.0);
     out.unless_default("magnetic_loss", material.magnetic_loss, 0.0);
+    out.unless_default("diffusivity", material.diffusivity, 0.0).optional("initial", material.initial);
     let pole = |pole: &Pole| match *pole {
         Pole::Debye { strength, relaxation_time } => {
             ("debye", Inline::default().with("strength", strength).with("relaxation_time", relaxation_time))
@@ -158,6 +163,7 @@ fn object(out: &mut Writer, object: &Object, scene: &Scene, folder: &Path) {
                 .key("bins", fractal.bins)
                 .key("seed", fractal.seed as usize);
         }
+        Body::Patch { file: PatchFile::None, .. } => unreachable!("a computed patch is never stored"),
         Body::Patch { at, file: PatchFile::Geometry { path: file, materials }, .. } => {
             out.key("file", path(file).as_str()).key("materials", path(materials).as_str()).key("from", *at);
         }
@@ -255,24 +261,24 @@ fn key(name: &str) -> String {
     }
 }
 
-struct Writer(String);
+pub(super) struct Writer(String);
 
 impl Writer {
-    fn header(&mut self, header: &str) -> &mut Self {
+    pub fn header(&mut self, header: &str) -> &mut Self {
         self.0 += &format!("\n{header}\n");
         self
     }
 
-    fn key(&mut self, key: &str, value: impl ToToml) -> &mut Self {
+    pub fn key(&mut self, key: &str, value: impl ToToml) -> &mut Self {
         self.0 += &format!("{key} = {}\n", value.toml());
         self
     }
 
-    fn optional(&mut self, key: &str, value: Option<impl ToToml>) -> &mut Self {
+    pub fn optional(&mut self, key: &str, value: Option<impl ToToml>) -> &mut Self {
         value.into_iter().fold(self, |writer, value| writer.key(key, value))
     }
 
-    fn unless_default<T: ToToml + PartialEq>(&mut self, key: &str, value: T, default: T) -> &mut Self {
+    pub fn unless_default<T: ToToml + PartialEq>(&mut self, key: &str, value: T, default: T) -> &mut Self {
         self.optional(key, (value != default).then_some(value))
     }
 
@@ -281,7 +287,7 @@ impl Writer {
     }
 }
 
-trait ToToml {
+pub(super) trait ToToml {
     fn toml(&self) -> String;
 }
 
@@ -336,10 +342,10 @@ impl<T: ToToml, const N: usize> ToToml for [T; N] {
 
 /// A table on one line.
 #[derive(Default)]
-struct Inline(Vec<(String, String)>);
+pub(super) struct Inline(Vec<(String, String)>);
 
 impl Inline {
-    fn with(mut self, key: &str, value: impl ToToml) -> Self {
+    pub fn with(mut self, key: &str, value: impl ToToml) -> Self {
         self.0.push((key.to_owned(), value.toml()));
         self
     }

@@ -2,6 +2,7 @@
 
 mod antennas;
 mod definitions;
+mod diffusion;
 mod domain;
 mod objects;
 
@@ -25,6 +26,9 @@ pub(crate) fn find(scene: &Scene, domain_was_read: bool) -> Vec<Diagnostic> {
         check.absorber(&grid);
         check.objects(&grid);
         check.antennas(&grid);
+        if let Some(diffusion) = &scene.diffusion {
+            check.diffusion(&grid, diffusion);
+        }
         if has_time {
             check.pole_rates();
             check.outputs(&grid);
