@@ -56,7 +56,7 @@ impl Simulation {
         };
         Ok(Self {
             engine: hardware.engine(&model, options.precision, capacity)?,
-            kernel: hardware.choose(options.kernel, capacity * model.grid.cell_count()),
+            kernel: options.kernel.resolved(),
             scene: Arc::new(scene.clone()),
             model,
             hardware,
@@ -93,7 +93,7 @@ impl Simulation {
 
     /// Hands the next steps to another kernel. The results do not change by a bit.
     pub fn set_kernel(&mut self, kernel: Kernel) {
-        self.kernel = self.hardware.choose(kernel, self.capacity * self.model.grid.cell_count());
+        self.kernel = kernel.resolved();
     }
 
     /// The steps taken so far.

@@ -58,7 +58,8 @@ impl Projection {
 }
 
 impl Camera {
-    fn fitting_scale(grid: &Grid, screen: Rect) -> f64 {
+    /// Points a metre, with the whole domain in view.
+    pub fn fitting_scale(grid: &Grid, screen: Rect) -> f64 {
         (f64::from(screen.width()) / grid.size()[0]).min(f64::from(screen.height()) / grid.size()[1])
     }
 

@@ -3,12 +3,12 @@
 use std::ops::RangeInclusive;
 
 use egui::{Grid, RichText, ScrollArea, Ui};
-use egui_plot::{Bar, BarChart, Corner, GridMark, Legend, Line, MarkerShape, Plot, Points};
+use egui_plot::{Bar, BarChart, Corner, GridInput, GridMark, Legend, Line, MarkerShape, Plot, Points};
 
 use super::colour;
 use super::overlay::kernel_colour;
 use crate::bench::Report;
-use crate::render::series_colour;
+use crate::render::{series_colour, ticks};
 use crate::units::significant;
 
 /// One that leaves scrolling to the panel round it.
@@ -23,11 +23,27 @@ pub(super) fn small_plot(name: &str) -> Plot<'static> {
         .show_y(false)
         .y_axis_min_width(34.0)
         .grid_spacing(12.0..=120.0)
+        .x_grid_spacer(round_marks(6.0))
+        .y_grid_spacer(round_marks(4.0))
+}
+
+/// At most so many steps between round values, all of them labelled.
+pub(super) fn round_marks(most: f32) -> impl Fn(GridInput) -> Vec<GridMark> {
+    move |GridInput { bounds: (low, high), .. }| {
+        ticks(low, high, most).into_iter().map(|(value, _)| GridMark { value, step_size: (high - low) / 3.0 }).collect()
+    }
+}
+
+/// Marks at whole numbers only: one for each bar, or for each doubling.
+pub(super) fn whole_marks(input: GridInput) -> Vec<GridMark> {
+    (input.bounds.0.ceil() as i32..=input.bounds.1.floor() as i32)
+        .map(|mark| GridMark { value: mark.into(), step_size: if mark % 2 == 0 { 4.0 } else { 2.0 } })
+        .collect()
 }
 
 /// Labels an axis whose positions are base-2 logarithms.
 pub(super) fn logarithmic(mark: GridMark, _: &RangeInclusive<f64>) -> String {
-    if mark.value.fract() == 0.0 { significant(mark.value.exp2(), 6) } else { String::new() }
+    significant(mark.value.exp2(), 6)
 }
 
 /// `here` marks the open scene on a plot against grid size.
@@ -41,15 +57,11 @@ pub(super) fn report_ui(ui: &mut Ui, report: &Report, here: Option<[f64; 2]>) {
     );
     let names: Vec<String> =
         chart.series.iter().map(|(name, _)| name.split(':').next().unwrap_or_default().to_owned()).collect();
-    let plot = small_plot(&report.title).include_y(0.0);
+    let plot = small_plot(&report.title).include_y(0.0).x_grid_spacer(whole_marks);
     let plot = match chart.x_label {
         Some(_) => plot.x_axis_formatter(logarithmic).legend(Legend::default().position(Corner::LeftTop)).height(190.0),
         None => plot.show_grid([false, true]).x_axis_formatter(|mark, _| {
-            names
-                .get(mark.value as usize)
-                .filter(|_| mark.value >= 0.0 && mark.value.fract() == 0.0)
-                .cloned()
-                .unwrap_or_default()
+            names.get(mark.value as usize).filter(|_| mark.value >= 0.0).cloned().unwrap_or_default()
         }),
     };
     plot.show(ui, |plot| {

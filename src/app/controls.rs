@@ -154,6 +154,8 @@ impl App {
         ui.add(Slider::new(&mut settings.gain, -40.0..=60.0).integer().suffix(" dB")).labelled_by(label.id);
         if shown.opened.scene.diffusion.is_none() {
             ui.checkbox(&mut settings.decibels, "dB scale").on_hover_text("Key: D");
+            let hint = "Where `run` has work to do at this step: the wave may be there, and can still reach a receiver in time";
+            ui.checkbox(&mut settings.show_active_blocks, "Active").on_hover_text(hint);
         }
         ui.checkbox(&mut settings.show_materials, "Materials");
         ui.checkbox(&mut settings.show_overlay, "Overlay").on_hover_text("Key: O");

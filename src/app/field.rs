@@ -16,17 +16,19 @@ use crate::units::significant;
 const MARGIN: egui::Margin = egui::Margin { left: 48, right: 112, top: 24, bottom: 36 };
 const TEXT: FontId = FontId::proportional(12.5);
 
-/// Returns what the worker should draw for this view, and the area that the view takes.
+/// Returns what the worker should draw for this view, and the area in whose corner the overlay goes.
 pub(super) fn field_ui(ui: &mut Ui, shown: &mut Shown, settings: &Settings) -> (Option<Look>, Rect) {
     let (grid, whole) = (shown.opened.model.grid, ui.available_rect_before_wrap());
     let mut screen = whole - MARGIN;
     if screen.size().min_elem() < 16.0 {
         return (None, whole);
     }
-    // The overlay takes the room on the right, if the domain can spare it.
-    let spare = screen.width() - screen.height() * (grid.size()[0] / grid.size()[1]) as f32;
-    if settings.show_overlay && spare > 0.6 * super::overlay::WIDTH {
-        screen.max.x -= super::overlay::WIDTH + 16.0;
+    // The overlay takes the room on the right, unless that would leave the field too small.
+    let narrowed = screen.with_max_x(screen.right() - super::overlay::WIDTH - 8.0);
+    let is_beside =
+        settings.show_overlay && Camera::fitting_scale(&grid, narrowed) > 0.55 * Camera::fitting_scale(&grid, screen);
+    if is_beside {
+        screen = narrowed;
     }
     let response = ui.allocate_rect(screen, Sense::click_and_drag());
     response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Field"));
@@ -44,6 +46,9 @@ pub(super) fn field_ui(ui: &mut Ui, shown: &mut Shown, settings: &Settings) -> (
             Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
             Color32::WHITE,
         );
+    }
+    if settings.show_active_blocks && shown.opened.scene.diffusion.is_none() {
+        active_blocks(&inside, &projection, shown);
     }
     marks(&inside, &projection, shown);
     axes(ui, &projection, corners, grid.invariant.plane().map(|axis| format!("{axis} (m)")));
@@ -69,14 +74,7 @@ pub(super) fn field_ui(ui: &mut Ui, shown: &mut Shown, settings: &Settings) -> (
         scale,
         show_materials: settings.show_materials,
     };
-    (
-        Some(look),
-        if screen.right() + f32::from(MARGIN.right) < whole.right() {
-            whole.with_min_y(screen.top() - 8.0)
-        } else {
-            screen
-        },
-    )
+    (Some(look), if is_beside { whole.with_min_y(screen.top() - 8.0) } else { screen.with_max_x(plot.right()) })
 }
 
 fn steer(ui: &Ui, response: &Response, shown: &mut Shown, screen: Rect) {
@@ -97,6 +95,28 @@ fn steer(ui: &Ui, response: &Response, shown: &mut Shown, screen: Rect) {
     );
     if response.hovered() || response.dragged() {
         ui.ctx().set_cursor_icon(if response.dragged() { CursorIcon::Grabbing } else { CursorIcon::Crosshair });
+    }
+}
+
+/// Outlines the blocks that the wave may have reached, and that can still reach a receiver in time.
+fn active_blocks(painter: &Painter, projection: &Projection, shown: &Shown) {
+    const MOST_ACROSS: usize = 32;
+    let grid = &shown.opened.model.grid;
+    let side = grid.cells[0].max(grid.cells[1]).div_ceil(MOST_ACROSS).next_multiple_of(16);
+    let along =
+        |axis: usize| (0..grid.cells[axis]).step_by(side).map(move |start| start..(start + side).min(grid.cells[axis]));
+    for area in along(0)
+        .flat_map(|columns| along(1).map(move |rows| [columns.clone(), rows]))
+        .filter(|area| shown.shot.needs(area, shown.step()))
+    {
+        let corners = [area.clone().map(|range| range.start as i64), area.map(|range| range.end as i64)]
+            .map(|node| grid.metres(node));
+        painter.rect_stroke(
+            projection.rect(corners),
+            0.0,
+            Stroke::new(1.0, colour(RECEIVER_COLOUR).gamma_multiply(0.45)),
+            StrokeKind::Middle,
+        );
     }
 }
 

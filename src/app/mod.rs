@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use egui::{CentralPanel, Color32, ColorImage, Panel, TextureHandle, TextureOptions, Ui, ViewportBuilder};
 
-use crate::engine::Kernel;
+use crate::engine::{Kernel, Scope, Shot};
 use crate::live::{Command, Event, Live, Look, Opened, Status};
 use crate::options::Options;
 use crate::render::{ColourScale, FieldPicture};
@@ -72,6 +72,7 @@ struct Settings {
     decibels: bool,
     show_materials: bool,
     show_overlay: bool,
+    show_active_blocks: bool,
 }
 
 /// The scene on screen.
@@ -80,6 +81,8 @@ struct Shown {
     /// An index into its quantities.
     quantity: usize,
     camera: Camera,
+    /// The first trace as `run` would take it, for its active blocks.
+    shot: Shot,
     /// The look that the worker was last asked for.
     look: Option<Look>,
     status: Option<Status>,
@@ -93,6 +96,7 @@ impl Shown {
     fn new(opened: Opened) -> Self {
         let trace = vec![Vec::new(); opened.quantities.len()];
         Self {
+            shot: Shot::new(&opened.model, 0, Scope::Traces),
             opened,
             quantity: 0,
             camera: Camera::default(),
@@ -142,7 +146,14 @@ impl App {
             gallery: is_file.then(|| (name.clone(), scene.clone())).into_iter().chain(builtin).collect(),
             opening: None,
             shown: None,
-            settings: Settings { speed: 1.0, gain: 0.0, decibels: false, show_materials: true, show_overlay: true },
+            settings: Settings {
+                speed: 1.0,
+                gain: 0.0,
+                decibels: false,
+                show_materials: true,
+                show_overlay: true,
+                show_active_blocks: false,
+            },
             message: None,
             save_folder: PathBuf::new(),
             performance: Performance::default(),

@@ -7,7 +7,7 @@ use egui::{Button, CollapsingHeader, Grid, ProgressBar, RichText, ScrollArea, Ui
 use egui_plot::{Line, Points, VLine};
 
 use super::Shown;
-use super::charts::{logarithmic, report_ui, small_plot};
+use super::charts::{logarithmic, report_ui, small_plot, whole_marks};
 use super::overlay::kernel_colour;
 use crate::bench::{Benchmark, Report};
 use crate::engine::Kernel;
@@ -113,7 +113,8 @@ impl Performance {
         let strip: Vec<_> = self.strip.iter().collect();
         small_plot("strip").include_y(0.0).show(ui, |plot| {
             for (index, stint) in strip.chunk_by(|a, b| a.2 == b.2).enumerate() {
-                let (start, _, kernel) = *stint[0];
+                let (start, rate, kernel) = *stint[0];
+                plot.points(Points::new("", vec![[start, rate]]).radius(2.5).color(kernel_colour(kernel)));
                 if index > 0 {
                     plot.vline(VLine::new("", start).color(kernel_colour(kernel)));
                 }
@@ -175,6 +176,8 @@ fn roofline_ui(ui: &mut Ui, shown: &Shown, status: &Status) {
     let roof = [0.125, ridge, (4.0 * ridge).max(32.0)]
         .map(|intensity| on_plot([intensity, (intensity * running.copy_rate).min(insight.peak_operations)]));
     small_plot("roofline")
+        .x_grid_spacer(whole_marks)
+        .y_grid_spacer(whole_marks)
         .x_axis_formatter(logarithmic)
         .y_axis_formatter(logarithmic)
         .legend(egui_plot::Legend::default().position(egui_plot::Corner::RightBottom))

@@ -3,6 +3,7 @@
 use egui::{DragValue, RichText, Ui};
 use egui_plot::{Line, Plot, VLine};
 
+use super::charts::round_marks;
 use super::{Shown, colour};
 use crate::live::{Command, Live};
 use crate::render::{ColourScale, RECEIVER_COLOUR};
@@ -59,8 +60,11 @@ pub(super) fn trace_ui(ui: &mut Ui, shown: &mut Shown, live: &Live) {
         .set_margin_fraction(egui::vec2(0.012, 0.06))
         .y_axis_min_width(46.0)
         .y_axis_formatter(|mark, _| significant(mark.value, 3));
-    plot.grid_spacing(12.0..=400.0).show(ui, |plot| {
-        plot.vline(VLine::new("", shown.step() as f64 * per_step).color(egui::Color32::GRAY).width(1.0));
-        plot.line(Line::new(&quantity.name, points).color(colour(RECEIVER_COLOUR)).width(1.6));
-    });
+    plot.grid_spacing(12.0..=2000.0).x_grid_spacer(round_marks(14.0)).y_grid_spacer(round_marks(5.0)).show(
+        ui,
+        |plot| {
+            plot.vline(VLine::new("", shown.step() as f64 * per_step).color(egui::Color32::GRAY).width(1.0));
+            plot.line(Line::new(&quantity.name, points).color(colour(RECEIVER_COLOUR)).width(1.6));
+        },
+    );
 }

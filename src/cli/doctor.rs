@@ -1,10 +1,8 @@
 //! `groundwave doctor`: what this machine has, and whether the kernels are right on it.
 
-use rayon::prelude::*;
-
 use super::explore::why_no_window;
 use super::{labelled, say};
-use crate::bench::verify::{FAMILIES, Family, SIZES, verify, verify_diffusion};
+use crate::bench::verify::{FAMILIES, SIZES, verify, verify_diffusion};
 use crate::engine::cuda::program::cache_folder;
 use crate::engine::{Device, Hardware};
 use crate::error::{Error, Result};
@@ -67,25 +65,33 @@ pub(super) fn doctor(verify: bool, device: Device, threads: Option<usize>) -> Re
 fn verify_device(hardware: &Hardware) -> Result<()> {
     let against_cpu = if hardware.device() == Device::Cpu { "" } else { ", and against the CPU" };
     say(&format!(
-        "\n{}: every kernel and mid-run swaps, bit for bit on {} grids{against_cpu}",
-        hardware.device(),
-        SIZES.len()
+        "\n{}: every kernel and mid-run swaps, bit for bit on awkward grids{against_cpu}",
+        hardware.device()
     ))?;
-    let check = |(index, &family): (usize, &Family)| {
-        SIZES.into_iter().zip(100 * index as u64..).try_for_each(|(cells, seed)| verify(hardware, family, cells, seed))
+    let check = |index: usize| {
+        // The plainest family takes every size, and the others take turns: the test suite tries them all.
+        let mut sizes =
+            SIZES.into_iter().zip(100 * index as u64..).skip(index % 3).step_by(if index == 0 { 1 } else { 3 });
+        let (name, outcome) = match FAMILIES.get(index) {
+            Some(&family) => (family.name, sizes.try_for_each(|(cells, seed)| verify(hardware, family, cells, seed))),
+            None => ("diffusion, f32 and f64", sizes.try_for_each(|(cells, _)| verify_diffusion(hardware, cells))),
+        };
+        say(&outcome.as_ref().map_or_else(|why| format!("  FAILED  {why}"), |()| format!("  ok      {name}")))
+            .map(|()| outcome.is_ok())
     };
-    // In parallel, since on a GPU most of the time goes to compiling each family's variant.
-    let diffusion =
-        rayon::iter::once(()).map(|()| SIZES.into_iter().try_for_each(|cells| verify_diffusion(hardware, cells)));
-    let outcomes: Vec<Result<()>> = FAMILIES.par_iter().enumerate().map(check).chain(diffusion).collect();
-    for (name, outcome) in FAMILIES.iter().map(|family| family.name).chain(["diffusion, f32 and f64"]).zip(&outcomes) {
-        say(&outcome.as_ref().map_or_else(|why| format!("  FAILED  {why}"), |()| format!("  ok      {name}")))?;
-    }
-    match outcomes.iter().filter(|outcome| outcome.is_err()).count() {
+    // A thread each, since on a GPU most of the time goes to compiling each family's variant.
+    let passed: Vec<bool> = std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..=FAMILIES.len()).map(|index| scope.spawn(move || check(index))).collect();
+        threads
+            .into_iter()
+            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect::<Result<_>>()
+    })?;
+    match passed.iter().filter(|&&passed| !passed).count() {
         0 => Ok(()),
         failed => Err(Error::Computation(format!(
             "{failed} of {} checks failed on {}: do not trust its results",
-            outcomes.len(),
+            passed.len(),
             hardware.device()
         ))),
     }

@@ -130,17 +130,6 @@ impl Hardware {
         }
     }
 
-    /// What `Auto` stands for, given the cells of all shots in flight.
-    pub fn choose(&self, kernel: Kernel, cells: usize) -> Kernel {
-        /// Below this, a deep pipeline has too few warps to hide its latency.
-        const FEWEST_BLOCKED_CELLS: usize = 1_000_000;
-        match (kernel, self) {
-            (Kernel::Auto, Self::Cuda(_)) if cells < FEWEST_BLOCKED_CELLS => Kernel::Fused,
-            (Kernel::Auto, _) => Kernel::Blocked,
-            (named, _) => named,
-        }
-    }
-
     /// An engine with room for so many shots.
     pub fn engine(&self, model: &Arc<Model>, precision: Precision, shots: usize) -> Result<Box<dyn Engine>> {
         Ok(match (self, precision) {

@@ -26,6 +26,11 @@ impl Kernel {
     /// Every kernel but `Auto`, from the plainest to the fastest.
     pub(crate) const LADDER: [Self; 4] = [Self::Naive, Self::Shared, Self::Fused, Self::Blocked];
 
+    /// What `Auto` stands for: `blocked` has been level with the others, or ahead, at every size measured.
+    pub(crate) fn resolved(self) -> Self {
+        if self == Self::Auto { Self::Blocked } else { self }
+    }
+
     /// What it does differently, in a few words.
     pub fn idea(self) -> &'static str {
         match self {

@@ -39,6 +39,11 @@ impl Shot {
         Self { reach: Reach::new(scope, &taps, model.samples), taps }
     }
 
+    /// Whether a rectangle of cells has to be updated in a step.
+    pub fn needs(&self, area: &[Range<usize>; 2], step: usize) -> bool {
+        self.reach.steps(area).contains(&step)
+    }
+
     /// The values that are not zero before the first step, by their index in the state.
     fn initial_values<'a>(&'a self, layout: &'a Layout) -> impl Iterator<Item = (usize, f64)> + 'a {
         self.taps.iter().filter_map(|tap| {

@@ -70,3 +70,19 @@ impl Reach {
 fn gap([first, last]: [usize; 2], range: &Range<usize>) -> usize {
     range.start.saturating_sub(last) + (first + 1).saturating_sub(range.end)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::engine::{Scope, Shot};
+    use crate::model::Model;
+
+    #[test]
+    fn a_far_block_is_needed_only_in_mid_run() {
+        let model = Model::new(&crate::bench::fdtd::scene(400).unwrap());
+        let needed = |scope| [0, 500, 999].map(|step| Shot::new(&model, 0, scope).needs(&[0..16, 100..116], step));
+        assert_eq!(
+            [Scope::EveryCell, Scope::Fields, Scope::Traces].map(needed),
+            [[true; 3], [false, true, true], [false, true, false]]
+        );
+    }
+}

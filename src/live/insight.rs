@@ -5,7 +5,7 @@ use crate::profile::KernelProfile;
 use crate::units::si_digits;
 
 /// A pass shorter than this is mostly the cost of launching it, or of waking threads.
-const SHORTEST_USEFUL_PASS: f64 = 12e-6;
+const SHORTEST_USEFUL_PASS: f64 = 7e-6;
 
 pub(crate) struct Insight {
     pub device: Device,
@@ -49,17 +49,17 @@ impl Insight {
                     si_digits(pass.seconds.median, "s", 2)
                 )
             }
-            Some(cache) => format!(
-                "In cache: the {} that it works on fit the {} cache, so it can beat a copy from main memory.{staging}",
-                bytes(working_set),
-                bytes(cache)
-            ),
-            None if profile.steps_per_pass > 1 && share < 70.0 => {
+            _ if profile.steps_per_pass > 1 && share < 70.0 => {
                 format!(
                     "Compute-bound: with {} steps a pass it needs only {share:.0} % of the copy's bandwidth.",
                     profile.steps_per_pass
                 )
             }
+            Some(cache) => format!(
+                "In cache: the {} that it works on fit the {} cache, so it can beat a copy from main memory.{staging}",
+                bytes(working_set),
+                bytes(cache)
+            ),
             None => format!(
                 "Memory-bound: it streams {} at {share:.0} % of the copy's rate, so only moving fewer bytes can help.{staging}",
                 bytes(working_set)
@@ -81,6 +81,7 @@ mod tests {
             (1 << 30, 1e-3, 1, "Memory-bound"),
             (1 << 30, 1e-3, 8, "Memory-bound"),
             (1 << 30, 4e-3, 8, "Compute-bound"),
+            (1 << 20, 4e-3, 8, "Compute-bound"),
         ];
         for (working_set, seconds, steps, verdict) in cases {
             let kernels = vec![KernelFacts { kernel: Kernel::Blocked, working_set, resources: Vec::new() }];

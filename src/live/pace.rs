@@ -8,7 +8,7 @@ pub(super) const FRAME: Duration = Duration::from_micros(16_667);
 /// The longest that commands wait for the solver, unless one pass takes longer.
 const BUDGET_SECONDS: f64 = 0.04;
 /// The longest wait for a whole pass to fall due. In slower motion, steps are taken as they come.
-const SMOOTH_SECONDS: f64 = 0.1;
+const SMOOTH_SECONDS: f64 = 0.15;
 
 pub(super) struct Pace {
     pub speed: f64,

@@ -50,13 +50,9 @@ fn assert_same_group(ours: &hdf5::Group, theirs: &hdf5::Group, limit: f64, case:
             [ours, theirs].map(|group| group.attr(attribute).unwrap().read_scalar::<VarLenUnicode>().unwrap());
         assert_eq!(ours, expected, "{case}");
     }
-    // The merge tool also lists the files that it read, and a voltage source has gprMax's port spectra.
-    for member in theirs
-        .member_names()
-        .unwrap()
-        .iter()
-        .filter(|name| !["InputFiles", "InputReceiverPath", "Name", "ports"].contains(&name.as_str()))
-    {
+    // Not written: the files that gprMax's merge tool and imports read, and a voltage source's port spectra.
+    const LEFT_OUT: [&str; 5] = ["InputFiles", "InputReceiverPath", "Name", "material_database_provenance", "ports"];
+    for member in theirs.member_names().unwrap().iter().filter(|name| !LEFT_OUT.contains(&name.as_str())) {
         match theirs.dataset(member) {
             Ok(expected) => {
                 let found = ours.dataset(member).unwrap();

@@ -82,13 +82,13 @@ fn the_magnetic_scene_runs() {
 
 #[test]
 fn every_toml_example_in_the_manual_is_a_clean_scene() {
-    let examples: Vec<&str> = include_str!("../../docs/scenes.md")
+    let examples: Vec<&str> = concat!(include_str!("../../docs/scenes.md"), include_str!("../../docs/diffusion.md"))
         .split("```toml\n")
         .skip(1)
         .filter_map(|rest| rest.split("```").next())
         .filter(|text| text.starts_with("version"))
         .collect();
-    assert!(!examples.is_empty());
+    assert_eq!(examples.len(), 2);
     for text in examples {
         let scene = Scene::from_toml(text).unwrap_or_else(|why| panic!("{why}"));
         assert!(scene.check(scene.traces()).unwrap().is_empty(), "{text}");

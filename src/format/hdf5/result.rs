@@ -28,7 +28,7 @@ impl ResultFile {
     pub fn create(path: &Path, scene: &Scene) -> Result<Self> {
         refuse_to_overwrite_input(scene, path)?;
         let staged = StagedFile::new(path)?;
-        let file = File::create(staged.path()).map_err(|why| staged.failure(why))?;
+        let file = super::create_unlocked(staged.path()).map_err(|why| staged.failure(why))?;
         Ok(Self { file, staged })
     }
 

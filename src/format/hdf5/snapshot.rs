@@ -23,7 +23,7 @@ pub(crate) fn write_requested_snapshot(folder: &Path, request: &SnapshotRequest,
     std::fs::create_dir_all(folder).map_err(|why| Error::writing(folder, why))?;
     refuse_to_overwrite_input(&snapshot.scene, &path)?;
     let staged = StagedFile::new(&path)?;
-    File::create(staged.path())
+    super::create_unlocked(staged.path())
         .and_then(|file| write(&file, request, snapshot, is_plain).and_then(|()| file.close()))
         .map_err(|why| staged.failure(why))?;
     staged.commit()
