@@ -25,6 +25,8 @@ pub(super) fn small_plot(name: &str) -> Plot<'static> {
         .grid_spacing(12.0..=120.0)
         .x_grid_spacer(round_marks(6.0))
         .y_grid_spacer(round_marks(4.0))
+        .x_axis_formatter(linear)
+        .y_axis_formatter(linear)
 }
 
 /// At most so many steps between round values, all of them labelled.
@@ -39,6 +41,10 @@ pub(super) fn whole_marks(input: GridInput) -> Vec<GridMark> {
     (input.bounds.0.ceil() as i32..=input.bounds.1.floor() as i32)
         .map(|mark| GridMark { value: mark.into(), step_size: if mark % 2 == 0 { 4.0 } else { 2.0 } })
         .collect()
+}
+
+pub(super) fn linear(mark: GridMark, _: &RangeInclusive<f64>) -> String {
+    significant(mark.value, 5)
 }
 
 /// Labels an axis whose positions are base-2 logarithms.

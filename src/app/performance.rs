@@ -78,7 +78,8 @@ impl Performance {
                 }
             }
             if progress.is_some() {
-                ui.spinner();
+                // No spinner: redrawing it would take time from what is being measured.
+                ui.label("running…");
             }
         });
         ui.separator();
@@ -180,7 +181,7 @@ fn roofline_ui(ui: &mut Ui, shown: &Shown, status: &Status) {
         .y_grid_spacer(whole_marks)
         .x_axis_formatter(logarithmic)
         .y_axis_formatter(logarithmic)
-        .legend(egui_plot::Legend::default().position(egui_plot::Corner::RightBottom))
+        .legend(egui_plot::Legend::default().position(egui_plot::Corner::LeftTop))
         .show(ui, |plot| {
             plot.line(Line::new("", roof.to_vec()).color(egui::Color32::GRAY));
             for (kernel, profile) in &status.profiles {

@@ -3,11 +3,11 @@
 use egui::{DragValue, RichText, Ui};
 use egui_plot::{Line, Plot, VLine};
 
-use super::charts::round_marks;
+use super::charts::{linear, round_marks};
 use super::{Shown, colour};
 use crate::live::{Command, Live};
 use crate::render::{ColourScale, RECEIVER_COLOUR};
-use crate::units::{metres, significant};
+use crate::units::metres;
 
 /// More points than any screen is wide.
 const MOST_POINTS: usize = 8000;
@@ -59,7 +59,8 @@ pub(super) fn trace_ui(ui: &mut Ui, shown: &mut Shown, live: &Live) {
     let plot = plot
         .set_margin_fraction(egui::vec2(0.012, 0.06))
         .y_axis_min_width(46.0)
-        .y_axis_formatter(|mark, _| significant(mark.value, 3));
+        .x_axis_formatter(linear)
+        .y_axis_formatter(linear);
     plot.grid_spacing(12.0..=2000.0).x_grid_spacer(round_marks(14.0)).y_grid_spacer(round_marks(5.0)).show(
         ui,
         |plot| {

@@ -31,16 +31,23 @@ pub(crate) fn scene(size: usize) -> Result<Scene> {
     fdtd::ground(size, "diffusion = { duration = 1e5, intervals = 1000, edges.top = 1 }")
 }
 
+/// `around` are the values to the west, east, south and north.
 #[inline(always)]
-fn step(with_laplacian: bool, at: usize, size: usize, now: impl Fn(usize) -> f64, diffusivity: f64) -> f64 {
-    match with_laplacian {
-        true => {
-            now(at)
-                + TIME_STEP
-                    * diffusivity
-                    * ((now(at - 1) + now(at + 1)) + (now(at - size) + now(at + size)) - 4.0 * now(at))
-        }
-        false => now(at) + TIME_STEP * diffusivity,
+fn plain_step(value: f64, around: [f64; 4], diffusivity: f64) -> f64 {
+    value + TIME_STEP * diffusivity * ((around[0] + around[1]) + (around[2] + around[3]) - 4.0 * value)
+}
+
+/// `near` is the row and, for the Laplacian, those either side of it.
+fn step_row(next: &mut [f64], near: &[f64], diffusivity: &[f64]) {
+    let size = next.len();
+    if near.len() == size {
+        return next.iter_mut().zip(near).zip(diffusivity).for_each(|((next, now), d)| *next = now + TIME_STEP * d);
+    }
+    let (south, row, north) = (&near[1..size], &near[size..2 * size], &near[2 * size + 1..]);
+    for ((((next, row), south), north), d) in
+        next[1..].iter_mut().zip(row.windows(3)).zip(south).zip(north).zip(&diffusivity[1..])
+    {
+        *next = plain_step(row[1], [row[0], row[2], *south, *north], *d);
     }
 }
 
@@ -63,19 +70,23 @@ fn time_plain(hardware: &Hardware, size: usize, with_laplacian: bool) -> Result<
             let [now, diffusivity, mut next] = [0, 1, 2].map(|seed| host_noise::<f64>(len, seed));
             let seconds = cpu.time(REPEATS, || {
                 next.par_chunks_mut(size).enumerate().filter(|(j, _)| inner.contains(j)).for_each(|(j, row)| {
-                    let (near, diffusivity) =
-                        (&now[(j - margin) * size..][..(2 * margin + 1) * size], &diffusivity[j * size..][..size]);
-                    inner.clone().for_each(|i| {
-                        row[i] = step(with_laplacian, margin * size + i, size, |at| near[at], diffusivity[i])
-                    });
+                    step_row(
+                        row,
+                        &now[(j - margin) * size..][..(2 * margin + 1) * size],
+                        &diffusivity[j * size..][..size],
+                    );
                 });
             });
             (seconds, next)
         }
     };
+    let input = |at: usize, seed| f64::from(noise(at, seed));
     let expected = |at: usize| match inner.contains(&(at % size)) && inner.contains(&(at / size)) {
-        true => step(with_laplacian, at, size, |at| noise(at, 0).into(), noise(at, 1).into()),
-        false => noise(at, 2).into(),
+        true if with_laplacian => {
+            plain_step(input(at, 0), [at - 1, at + 1, at - size, at + size].map(|at| input(at, 0)), input(at, 1))
+        }
+        true => input(at, 0) + TIME_STEP * input(at, 1),
+        false => input(at, 2),
     };
     check("the plain step", &next, 1e-14, expected).map(|()| seconds)
 }

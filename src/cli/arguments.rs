@@ -69,7 +69,7 @@ pub(super) enum Command {
         /// auto, cpu, cuda or cuda:N
         #[arg(long, default_value = "auto")]
         device: Device,
-        /// Threads of the CPU engine [default: one for each processor]
+        /// Threads of the CPU engine, and checks to run at once; use 1 under compute-sanitizer
         #[arg(long, value_parser = up_to(limits::THREADS))]
         threads: Option<usize>,
     },

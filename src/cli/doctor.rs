@@ -59,10 +59,10 @@ pub(super) fn doctor(verify: bool, device: Device, threads: Option<usize>) -> Re
         Device::Cuda(_) => vec![gpu?],
         Device::Auto => gpu.into_iter().chain([cpu]).collect(),
     };
-    devices.iter().filter(|_| verify).try_for_each(verify_device)
+    devices.iter().filter(|_| verify).try_for_each(|hardware| verify_device(hardware, threads))
 }
 
-fn verify_device(hardware: &Hardware) -> Result<()> {
+fn verify_device(hardware: &Hardware, threads: Option<usize>) -> Result<()> {
     let against_cpu = if hardware.device() == Device::Cpu { "" } else { ", and against the CPU" };
     say(&format!(
         "\n{}: every kernel and mid-run swaps, bit for bit on awkward grids{against_cpu}",
@@ -79,14 +79,16 @@ fn verify_device(hardware: &Hardware) -> Result<()> {
         say(&outcome.as_ref().map_or_else(|why| format!("  FAILED  {why}"), |()| format!("  ok      {name}")))
             .map(|()| outcome.is_ok())
     };
-    // A thread each, since on a GPU most of the time goes to compiling each family's variant.
-    let passed: Vec<bool> = std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..=FAMILIES.len()).map(|index| scope.spawn(move || check(index))).collect();
-        threads
-            .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect::<Result<_>>()
-    })?;
+    // Several at once, since on a GPU most of the time goes to compiling each family's variant.
+    let mut passed = Vec::new();
+    for batch in (0..=FAMILIES.len()).collect::<Vec<_>>().chunks(threads.unwrap_or(usize::MAX)) {
+        std::thread::scope(|scope| {
+            for thread in batch.iter().map(|&index| scope.spawn(move || check(index))).collect::<Vec<_>>() {
+                passed.push(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+            }
+            Ok::<(), Error>(())
+        })?;
+    }
     match passed.iter().filter(|&&passed| !passed).count() {
         0 => Ok(()),
         failed => Err(Error::Computation(format!(
