@@ -55,7 +55,8 @@ impl Performance {
                 ui.ctx().copy_text(self.markdown(shown, status));
             }
         });
-        if let Some((kernel, profile)) = status.profiles.iter().find(|(kernel, _)| *kernel == status.kernel) {
+        let running = status.profiles.iter().find(|(kernel, _)| *kernel == status.kernel);
+        if let Some((kernel, profile)) = running {
             ui.label(RichText::new(insight.verdict(*kernel, profile)).strong());
         }
         ui.add_space(4.0);
@@ -86,11 +87,8 @@ impl Performance {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             let side = (shown.opened.model.grid.cell_count() as f64).sqrt();
             for report in &self.reports {
-                let here = self
-                    .strip
-                    .back()
-                    .filter(|_| report.columns.iter().any(|(_, heading)| *heading == "cells along a side"))
-                    .map(|last| [side, last.1]);
+                let is_sweep = report.columns.iter().any(|(_, heading)| *heading == "cells along a side");
+                let here = running.filter(|_| is_sweep).map(|(_, profile)| [side, profile.updates_per_second() / 1e9]);
                 CollapsingHeader::new(&report.title)
                     .default_open(true)
                     .show_unindented(ui, |ui| report_ui(ui, report, here));
@@ -114,15 +112,12 @@ impl Performance {
         let strip: Vec<_> = self.strip.iter().collect();
         small_plot("strip").include_y(0.0).show(ui, |plot| {
             for (index, stint) in strip.chunk_by(|a, b| a.2 == b.2).enumerate() {
-                let (start, rate, kernel) = *stint[0];
-                plot.points(Points::new("", vec![[start, rate]]).radius(2.5).color(kernel_colour(kernel)));
+                let (start, _, kernel) = *stint[0];
                 if index > 0 {
                     plot.vline(VLine::new("", start).color(kernel_colour(kernel)));
                 }
-                plot.line(
-                    Line::new(kernel.to_string(), stint.iter().map(|point| [point.0, point.1]).collect::<Vec<_>>())
-                        .color(kernel_colour(kernel)),
-                );
+                let points: Vec<_> = stint.iter().map(|point| [point.0, point.1]).collect();
+                plot.points(Points::new(kernel.to_string(), points).radius(1.6).color(kernel_colour(kernel)));
             }
         });
     }

@@ -51,7 +51,7 @@ impl Insight {
             }
             _ if profile.steps_per_pass > 1 && share < 70.0 => {
                 format!(
-                    "Compute-bound: with {} steps a pass it needs only {share:.0} % of the copy's bandwidth.",
+                    "Compute-bound: with {} steps a pass it needs only {share:.1} % of the copy's bandwidth.",
                     profile.steps_per_pass
                 )
             }

@@ -149,14 +149,15 @@ impl Session {
     pub fn advance(&mut self, steps: usize) -> Result<()> {
         let (start, stepper) = (Instant::now(), self.stepper_mut());
         let (depth, steps, kernel) = (stepper.prepare()?, steps.min(stepper.steps_left()), stepper.kernel());
-        // Only the last passes are timed, and only whole ones: a short pass says little about a kernel.
-        let timed_steps = (steps / depth).min(RECENT_PASSES / 2) * depth;
+        // Only the last passes are timed.
+        let timed_steps = if steps < depth { steps } else { (steps / depth).min(RECENT_PASSES / 2) * depth };
         stepper.work(steps - timed_steps, false)?;
         let mut passes = stepper.work(timed_steps, true)?.passes;
-        passes.retain(|pass| pass.steps == depth);
         if !passes.is_empty() {
             self.latest_rate = Some(KernelProfile::new(&passes, 0.0).updates_per_second());
         }
+        // A short pass says little about a kernel.
+        passes.retain(|pass| pass.steps == depth);
         if let Some((_, recent)) = self.timings.get_mut(&kernel) {
             recent.extend(passes);
             recent.drain(..recent.len().saturating_sub(RECENT_PASSES));

@@ -177,7 +177,7 @@ fn kinds(diffusion: &Diffusion, model: &Model) -> (Vec<Kind>, RunMap) {
         for (j, columns) in covered {
             cells.change(j + 1, columns.start + 1..columns.end + 1, |old| {
                 *supplied.entry(old).or_insert_with(|| {
-                    if old >= first_new {
+                    if old >= first_new || kinds[old as usize].diffusivity == 0.0 {
                         return old;
                     }
                     let kind = kinds[old as usize];

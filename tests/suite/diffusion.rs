@@ -58,7 +58,7 @@ fn a_sealed_box_holds_what_it_had_plus_what_a_source_gave_with_every_kernel() {
     let scene = "domain = { size = [0.6, 0.5], cell = 0.01 }
          materials = { slow = { diffusivity = 1e-6, initial = 3 }, fast.diffusivity = 2e-5 }
          shapes = [{ type = 'layer', material = 'slow' }, { type = 'circle', material = 'fast', centre = [0.2, 0.2], radius = 0.15 }, { type = 'box', material = 'pec', from = [0.4, 0.1], to = [0.5, 0.2] }]
-         diffusion = { duration = 2e4, intervals = 7, initial = 1, sources = [{ position = [0.3, 0.4], rate = 0.01 }] }";
+         diffusion = { duration = 2e4, intervals = 7, initial = 1, sources = [{ position = [0.3, 0.4], rate = 0.01 }, { position = [0.45, 0.15], radius = 0.03, value = 9 }] }";
     let frames = ["naive", "shared", "blocked"].map(|kernel| {
         let folder = run(scene, &format!("--snapshot-every 5003 --kernel {kernel}"));
         (read(&folder.path("out.h5"), "snapshots/time"), read(&folder.path("out.h5"), "snapshots/C"))
