@@ -269,7 +269,7 @@ impl eframe::App for App {
             let window = egui::Window::new("Time-lapse of radargrams")
                 .open(&mut is_open)
                 .default_pos([30.0, 110.0])
-                .default_size(figure.resolution_vec2())
+                .default_size(figure.resolution_vec2() + egui::vec2(16.0, 56.0))
                 .vscroll(true);
             window.show(ui.ctx(), |ui| {
                 ui.add(egui::Image::new(figure).max_width(ui.available_width()).alt_text("Radargrams"))
