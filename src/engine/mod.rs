@@ -31,6 +31,7 @@ mod peak;
 pub(crate) mod profile;
 mod remark;
 mod tiles;
+mod trace_layout;
 mod viewport;
 mod wave;
 pub(crate) mod wgpu;

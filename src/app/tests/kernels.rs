@@ -229,6 +229,18 @@ fn copied_text(window: &Window) -> Option<&str> {
 #[test]
 #[ignore = "needs an NVIDIA GPU, and Vulkan to render with"]
 fn gpu_window_runs_every_kernel_on_a_small_and_a_large_grid() {
+    run_every_kernel_on_four_scenes(Device::Cuda(0), "CUDA events");
+}
+
+#[test]
+#[ignore = "needs a GPU with a Vulkan driver, because a software adapter would take an hour"]
+fn gpu_window_runs_every_kernel_through_wgpu() {
+    run_every_kernel_on_four_scenes(Device::Wgpu(0), "timestamp queries");
+}
+
+/// `clock` is what the overlay should say that the kernels are timed by.
+fn run_every_kernel_on_four_scenes(device: Device, clock: &str) {
+    let is_cuda = matches!(device, Device::Cuda(_));
     let builtin = |name| Scene::builtin(name).unwrap();
     for (name, scene, steps) in [
         ("soil-iron", builtin("soil-iron"), 230),
@@ -236,7 +248,7 @@ fn gpu_window_runs_every_kernel_on_a_small_and_a_large_grid() {
         ("8192", crate::bench::fdtd::scene(8192).unwrap(), 150),
         ("leaking-pipe", builtin("leaking-pipe"), 2000),
     ] {
-        let mut window = open(name, scene, Device::Cuda(0));
+        let mut window = open(name, scene, device);
         let keys = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5];
         for (key, kernel) in keys.into_iter().zip(Kernel::LADDER) {
             if playback(&window).offers(kernel) {
@@ -244,16 +256,17 @@ fn gpu_window_runs_every_kernel_on_a_small_and_a_large_grid() {
                 run_kernel(&mut window, kernel, steps);
             }
         }
-        assert_eq!(playback(&window).offers(Kernel::Resident), name == "street");
+        let fits_on_chip = is_cuda && name == "street";
+        assert_eq!(playback(&window).offers(Kernel::Resident), fits_on_chip);
         pause(&mut window);
         match name {
             "street" => show_the_water_main(&mut window),
-            "8192" => race_in_a_large_window(&mut window),
+            "8192" => race_in_a_large_window(&mut window, is_cuda),
             _ => {}
         }
         window.remove_cursor();
         window.run_steps(3);
-        window.get_by_label_contains("CUDA events");
+        window.get_by_label_contains(clock);
         let picture = window.render().unwrap();
         let wave = picture.pixels().filter(|pixel| is_wave_coloured(&pixel.0));
         assert!(wave.count() > 1000);
@@ -274,14 +287,17 @@ fn show_the_water_main(window: &mut Window) {
 }
 
 /// Races the kernels, and then checks that a larger window gets a larger picture of the field.
-fn race_in_a_large_window(window: &mut Window) {
+fn race_in_a_large_window(window: &mut Window, has_equal_bits: bool) {
     open_performance_panel(window);
     window.get_by_label("Race").click();
     wait(window, "the race", |app| {
         !app.performance.reports.is_empty()
     });
     let rows = &window.state().performance.reports[0].rows;
-    assert!(rows.iter().all(|row| row[CHECK_COLUMN] == "same"));
+    for check in rows.iter().map(|row| &row[CHECK_COLUMN]) {
+        let is_rounding = !has_equal_bits && check != "DIFFER";
+        assert!(check == "same" || is_rounding, "{check}");
+    }
 
     window.set_size(vec2(1500.0, 1200.0));
     wait_for_playback(window, "a larger picture", |playback| {

@@ -2,7 +2,6 @@
 //! kernels/wgsl/antennas.wgsl gives the order of the two buffers.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use wgpu::Buffer;
 
@@ -10,7 +9,7 @@ use super::device::WgpuDevice;
 use crate::base::error::Result;
 use crate::base::precision::Real;
 use crate::engine::batch::{AntennaCell, Batch, Role};
-use crate::grid::Field;
+use crate::engine::trace_layout::TraceLayout;
 use crate::model::{Injection, ShotRecord};
 
 /// The antennas of a batch, on the device.
@@ -25,9 +24,7 @@ pub(super) struct BatchAntennas {
     /// Where the second and the third part of `signals` start.
     pub scales_start: usize,
     pub waves_start: usize,
-    shots: usize,
-    samples: usize,
-    channels: usize,
+    traces: TraceLayout,
 }
 
 impl BatchAntennas {
@@ -46,7 +43,12 @@ impl BatchAntennas {
         let antennas_start = lists.len();
         lists.extend(antennas.clone().flat_map(list_entry));
 
-        let scales_start = batch.len() * samples * channels * Field::ALL.len();
+        let traces = TraceLayout {
+            shots: batch.len(),
+            steps: samples,
+            channels,
+        };
+        let scales_start = traces.len();
         let mut inputs = Vec::from_iter(antennas.map(|antenna| match &antenna.role {
             Role::Source { source, .. } => T::nearest(source.scale),
             Role::Receiver { .. } => T::zero(),
@@ -63,9 +65,7 @@ impl BatchAntennas {
             signals,
             scales_start,
             waves_start,
-            shots: batch.len(),
-            samples,
-            channels,
+            traces,
         })
     }
 
@@ -75,20 +75,8 @@ impl BatchAntennas {
         device: &WgpuDevice,
         steps: Range<usize>,
     ) -> Result<Vec<ShotRecord>> {
-        let step_len = self.channels * Field::ALL.len();
-        let shot_len = self.samples * step_len;
-        let record_len = steps.len() * step_len;
-        // One transfer is faster than one for each shot. It runs from the first shot's first
-        // wanted step to the last shot's last.
-        let start = steps.start * step_len;
-        let span = start..start + (self.shots - 1) * shot_len + record_len;
-        let buffer = Arc::new(T::into_values(device.read(&self.signals, span)?));
-        let record = |shot: usize| ShotRecord {
-            buffer: buffer.clone(),
-            range: shot * shot_len..shot * shot_len + record_len,
-            channels: self.channels,
-        };
-        Ok((0..self.shots).map(record).collect())
+        let values: Vec<T> = device.read(&self.signals, self.traces.span(&steps))?;
+        Ok(self.traces.records(&steps, values))
     }
 }
 
