@@ -157,10 +157,17 @@ fn blocked(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_in
 
     var values: array<Values, PATCH_ROWS>;
     var own_media: array<Medium, PATCH_ROWS>;
+    // A thread that is off the grid loads the nearest run and discards it, as in tiled.wgsl.
+    let last = vec2(launch.pitch - 4, min(launch.rows, end.y + DEPTH) - 1);
     @unroll for r in PATCH_ROWS {
-        if holds(first.x, first.y + r) && first.y + r < end.y + DEPTH {
-            values[r] = load(first.x, first.y + r);
-            own_media[r] = load_medium(first.x, first.y + r);
+        let cell = clamp(first + vec2(0, r), vec2(0), last);
+        values[r] = previous[run_number(cell.x, cell.y) - launch.origin];
+        own_media[r] = load_medium(cell.x, cell.y);
+    }
+    @unroll for r in PATCH_ROWS {
+        if !holds(first.x, first.y + r) {
+            values[r] = Values();
+            own_media[r] = Medium();
         }
     }
 

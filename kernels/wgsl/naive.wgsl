@@ -16,10 +16,11 @@ fn is_in_band(at: Place) -> bool { return at.i < grid.pitch && at.j < launch.ban
 // Updates a run whose neighbours have been fetched, and stores it. The receivers record before the
 // H half-step, which is the start of a step.
 fn finish_pass(cell: Cell, phase: i32, beyond: Neighbours, at: Place) {
+    let medium = load_medium(at);
     let antennas = find_antennas(at);
     if phase == H_PHASE { record(cell, antennas, at); }
     let by = load_stretches(at, phase);
-    store_cell(half_step(cell, phase, beyond, load_medium(at), by, antennas, at), phase, at);
+    store_cell(half_step(cell, phase, beyond, medium, by, antennas, at), phase, at);
 }
 
 @compute @workgroup_size(GROUP_RUNS, GROUP_ROWS)

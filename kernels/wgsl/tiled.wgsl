@@ -50,6 +50,14 @@ fn is_needed(tile: Tile, at: Place) -> bool {
     return holds(at.i, at.j) && at.i < tile.right + launch.halo && at.j < tile.top + launch.halo;
 }
 
+// The nearest run that is needed. Threads load that one, and discard it if it is not their own. A
+// branch round each row's loads would make a GPU wait for one row before it asks for the next.
+fn nearest_needed(tile: Tile, at: Place) -> Place {
+    let right = min(grid.pitch, tile.right + launch.halo);
+    let top = min(grid.rows, tile.top + launch.halo);
+    return Place(at.shot, clamp(at.i, 0, right - 1) & ~3, clamp(at.j, 0, top - 1), at.step);
+}
+
 fn owns(tile: Tile, at: Place) -> bool {
     return at.i >= tile.left && at.i < tile.right && at.j >= tile.bottom && at.j < tile.top;
 }
@@ -67,8 +75,8 @@ fn tiled(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_inde
     var is_flagged: array<bool, PATCH_ROWS>;
     var is_any_flagged = false;
     @unroll for r in PATCH_ROWS {
-        let at = Place(tile.shot, first.x, first.y + r, 0);
-        is_flagged[r] = is_needed(tile, at) && atomicLoad(&progress[flag_index(at)]) != 0u;
+        let at = nearest_needed(tile, Place(tile.shot, first.x, first.y + r, 0));
+        is_flagged[r] = atomicLoad(&progress[flag_index(at)]) != 0u;
         is_any_flagged |= is_flagged[r];
     }
     workgroupBarrier();
@@ -84,11 +92,17 @@ fn tiled(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_inde
     var antennas: array<Antennas, PATCH_ROWS>;
     var stretches: array<array<Stretches, 2>, PATCH_ROWS>;
     @unroll for r in PATCH_ROWS {
+        let at = nearest_needed(tile, Place(tile.shot, first.x, first.y + r, 0));
+        cells[r] = load_cell(at);
+        media[r] = load_medium(at);
+    }
+    @unroll for r in PATCH_ROWS {
         let at = Place(tile.shot, first.x, first.y + r, 0);
-        if is_needed(tile, at) {
-            cells[r] = load_cell(at);
-            media[r] = load_medium(at);
-            if !PLAIN { antennas[r] = find_antennas(at); }
+        if !is_needed(tile, at) {
+            cells[r] = Cell();
+            media[r] = Medium();
+        } else if !PLAIN {
+            antennas[r] = find_antennas(at);
         }
         @unroll for phase in 2 {
             if !PLAIN {

@@ -24,7 +24,7 @@ use crate::engine::cuda::program::{Program, kernel_file};
 use crate::engine::cuda::{Gpu, launch};
 use crate::engine::profile::Statistics;
 use crate::engine::wgpu::{ArrayKernel, ArraySet, WgpuDevice};
-use crate::engine::{Device, Kernel};
+use crate::engine::{Backend, Device, Kernel};
 use crate::model::PreparedScene;
 use crate::scene::Scene;
 use crate::simulation::{Context, DiffusionSimulation, Options};
@@ -211,6 +211,7 @@ fn time_on_adapter<T: Real>(device: &WgpuDevice, size: usize, step: PlainStep) -
         arrays: [0, 1, 2],
         scalar: TIME_STEP,
     };
+    device.warm_up()?;
     let seconds = arrays.time(std::iter::repeat_n(kernel, 1 + REPEATS))?;
     let output = arrays.read(0)?;
     Ok(Timed { seconds, output })

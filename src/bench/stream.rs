@@ -14,6 +14,7 @@ use super::report::Report;
 use crate::base::error::Result;
 use crate::base::noise::noise;
 use crate::base::precision::{Precision, Real};
+use crate::engine::Backend;
 use crate::engine::cpu::Cpu;
 use crate::engine::cuda::program::{Program, kernel_file};
 use crate::engine::cuda::{Gpu, launch};
@@ -203,6 +204,7 @@ fn time_on_adapter<T: Real>(device: &WgpuDevice, elements: usize) -> Result<Vec<
         arrays: operation.arrays(),
         scalar: SCALAR,
     };
+    device.warm_up()?;
     let seconds = arrays.time((0..TURNS).map(Operation::at_turn).map(kernel))?;
     for array in ARRAYS {
         check_array(array, &arrays.read(array)?)?;
@@ -260,6 +262,7 @@ pub(super) fn report(
         },
     };
     cancellation.check()?;
+    context.backend().warm_up()?;
     let copy_rates = context.backend().copy_rates(2 * array_bytes, ROUNDS - 1)?;
     let copy_rate = Statistics::of(copy_rates).greatest / unit.bytes();
     report.parameters = json!({

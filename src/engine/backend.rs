@@ -94,6 +94,12 @@ pub(crate) trait Backend: Any + Send + Sync {
         precision: Precision,
     ) -> Result<Box<dyn DiffusionEngine>>;
 
+    /// Keeps it busy for long enough to reach its full clock speed, if its driver lowers that while
+    /// it is idle. A benchmark calls this just before it times anything.
+    fn warm_up(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Copies `bytes` bytes within the device's memory, once to warm up and then `repeats` times.
     /// Returns the seconds that each repeat took.
     fn time_copies(&self, bytes: usize, repeats: usize) -> Result<Vec<f64>>;

@@ -142,6 +142,7 @@ pub(crate) trait Stepper: Send {
     /// Times this many passes of the kernel, after two to warm up.
     fn profile(&mut self, passes: usize) -> Result<KernelProfile> {
         let depth = self.prepare()?;
+        self.context().backend().warm_up()?;
         let copy_rate = self.copy_rate(passes)?;
         self.run(2 * depth, Timing::Off)?;
         let work = self.run(passes * depth, Timing::EachPass)?;

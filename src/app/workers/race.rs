@@ -54,13 +54,14 @@ fn run_each_kernel(stepper: &mut dyn Stepper, start: &SavedState, steps: usize) 
     let allowed = Difference::allowed_between_kernels(stepper.context());
     let mut naive = None;
     for kernel in stepper.usable_kernels() {
-        // These two runs also warm up for the one that is timed.
+        // These two runs also warm the caches for the one that is timed.
         let [from_noise, from_here] = starts.each_ref().map(|start| {
             let end = stepper.state_after(kernel, start, steps);
             end.map(|state| [state.values])
         });
         let ends = [from_noise?, from_here?];
         stepper.load(start)?;
+        stepper.context().backend().warm_up()?;
         let work = stepper.run(steps, Timing::EachPass)?;
         let seconds: f64 = work.passes.iter().map(|pass| pass.seconds).sum();
         let (naive_seconds, naive_ends) = naive.get_or_insert_with(|| (seconds, ends.clone()));

@@ -3,6 +3,7 @@
 
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use bytemuck::{Pod, Zeroable};
 use wgpu::Buffer;
@@ -136,14 +137,30 @@ impl<'a, T: Real> ArraySet<'a, T> {
         let passes: Vec<_> = passes.collect::<Result<_>>()?;
         let mut launcher = Launcher::new(self.device, Timing::EachPass)?;
         for launches in passes {
-            for (launch, arguments) in launches {
-                // SAFETY: a kernel writes only the piece's own runs. A stencil also reads the cells
-                // up to a row away from those, which the piece holds if they are on the grid.
-                unsafe { launcher.launch(&launch, &arguments) }?;
-            }
-            launcher.end_pass()?;
+            Self::sweep(&mut launcher, &launches)?;
         }
         Ok(launcher.finish()?.split_off(1))
+    }
+
+    /// Runs a kernel again and again, without a pause, for about this long.
+    pub(super) fn repeat_for(&self, kernel: ArrayKernel, duration: Duration) -> Result<()> {
+        let launches = self.launches(kernel)?;
+        let mut launcher = Launcher::new(self.device, Timing::Off)?;
+        let began = Instant::now();
+        while began.elapsed() < duration {
+            Self::sweep(&mut launcher, &launches)?;
+        }
+        launcher.finish().map(drop)
+    }
+
+    /// Adds what [`Self::launches`] gave to the launcher, as one pass.
+    fn sweep(launcher: &mut Launcher, launches: &[(Launch, Arguments)]) -> Result<()> {
+        for (launch, arguments) in launches {
+            // SAFETY: a kernel writes only the piece's own runs. A stencil also reads the cells up
+            // to a row away from those, which the piece holds if they are on the grid.
+            unsafe { launcher.launch(launch, arguments) }?;
+        }
+        launcher.end_pass()
     }
 
     /// A launch for each piece.

@@ -2,6 +2,7 @@
 
 use std::iter::repeat_n;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::arrays::{ArrayKernel, ArraySet};
 use super::device::WgpuDevice;
@@ -23,6 +24,14 @@ use crate::model::{DiffusionModel, Model};
 
 /// The values of noise that are repeated to fill the source of a copy.
 const NOISE_PATTERN_LEN: usize = 1 << 18;
+/// How long a GPU is kept busy before a benchmark. Under Vulkan, an idle H100 falls to a sixth of
+/// its clock speed, and a benchmark's checks on the CPU leave it idle for seconds.
+const WARM_UP: Duration = Duration::from_millis(500);
+const COPY: ArrayKernel = ArrayKernel {
+    name: "Copy",
+    arrays: [1, 0, 0],
+    scalar: 1.0,
+};
 
 impl Backend for WgpuDevice {
     fn device(&self) -> Device {
@@ -131,6 +140,15 @@ impl Backend for WgpuDevice {
         })
     }
 
+    fn warm_up(&self) -> Result<()> {
+        if self.adapter.is_software() {
+            return Ok(());
+        }
+        // Each array is a quarter of what a submission may sweep.
+        let len = self.adapter.submission_bytes / 4 / size_of::<f32>();
+        ArraySet::<f32>::new(self, 2, len, 0)?.repeat_for(COPY, WARM_UP)
+    }
+
     /// The copy is a kernel, because not every device can time a transfer between buffers.
     fn time_copies(&self, bytes: usize, repeats: usize) -> Result<Vec<f64>> {
         let len = bytes / size_of::<f32>();
@@ -138,12 +156,7 @@ impl Backend for WgpuDevice {
         // A GPU can move zeros faster than real data.
         let pattern = (0..len.min(NOISE_PATTERN_LEN)).map(|index| noise(index, 0));
         arrays.fill(0, &Vec::from_iter(pattern))?;
-        let copy = ArrayKernel {
-            name: "Copy",
-            arrays: [1, 0, 0],
-            scalar: 1.0,
-        };
-        arrays.time(repeat_n(copy, 1 + repeats))
+        arrays.time(repeat_n(COPY, 1 + repeats))
     }
 
     #[cfg(feature = "window")]
