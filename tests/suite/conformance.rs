@@ -154,12 +154,15 @@ fn single_precision_matches_gprmax_with_every_kernel() {
 #[test]
 #[ignore = "needs an NVIDIA GPU"]
 fn gpu_matches_gprmax_with_every_kernel() {
-    for precision in [Precision::Single, Precision::Double] {
-        for kernel in KERNELS {
-            let options = Options::default().device(Device::Cuda(0)).kernel(kernel);
-            assert_all_match(&options, precision);
+    // Most of the time goes into compiling, which threads can do side by side.
+    std::thread::scope(|scope| {
+        for precision in [Precision::Single, Precision::Double] {
+            for kernel in KERNELS {
+                let options = Options::default().device(Device::Cuda(0)).kernel(kernel);
+                scope.spawn(move || assert_all_match(&options, precision));
+            }
         }
-    }
+    });
 }
 
 #[test]
