@@ -4,6 +4,7 @@
 //! A [`Scene`] is read from TOML or from a gprMax model. [`scan`] runs its survey and returns a
 //! [`Radargram`]. A [`Simulation`] steps a single shot, and can take [`Snapshot`]s of the fields.
 //! [`Options`] choose the device, and a [`Context`] keeps it open from one run to the next.
+//! A [`TraceFile`] is a measured line, whose depths and velocities it can fit.
 //!
 //! # A survey
 //!
@@ -130,10 +131,11 @@ pub use base::diagnostic::Diagnostic;
 pub use base::error::{Error, Result};
 pub use base::precision::Precision;
 pub use engine::{Device, Kernel};
-pub use format::TraceFile;
 pub use format::field::{ReadOptions, SurveyKind};
+pub use format::{FitOptions, ModelOptions, TraceFile};
 pub use grid::Component;
-pub use scene::Scene;
+pub use processing::{Arrival, PipeFit, VelocityAnalysis};
+pub use scene::{Scene, VelocityLayer};
 pub use simulation::{Context, Options, Simulation, scan};
 pub use traces::{Radargram, Snapshot};
 

@@ -277,7 +277,7 @@ impl App {
         if let Some(playback) = &mut self.playback {
             playback.camera = Camera::default();
         }
-        self.plots.show_all_times();
+        self.plots.show_whole_radargram();
     }
 
     /// Does the action of each key that was pressed, unless the user is busy with something else.

@@ -99,6 +99,7 @@ impl App {
             .show(ui, |ui| self.plots_ui(ui));
         self.time_lapse_ui(ui.ctx());
         self.shortcuts_ui(ui.ctx());
+        self.velocities_ui(ui.ctx());
         self.dialog_ui(ui.ctx());
 
         self.send_changes(ui.ctx());

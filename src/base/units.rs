@@ -123,6 +123,13 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{ending}")
 }
 
+/// A value and its uncertainty, such as "0.532 ± 0.012". The uncertainty keeps two digits, and the
+/// value as many decimals.
+pub(crate) fn with_uncertainty(value: f64, uncertainty: f64) -> String {
+    let decimals = (1.0 - uncertainty.log10().floor()).clamp(0.0, 6.0) as usize;
+    format!("{value:.decimals$} ± {uncertainty:.decimals$}")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,7 +3,9 @@
 use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 
-use super::{bench, check, convert, doctor, explore, export_arguments, merge, run};
+use super::{
+    bench, check, convert, doctor, explore, export_arguments, fit, merge, model, run, velocity,
+};
 
 const EXIT_STATUS: &str = "The exit status is 0 on success, 2 for a mistake in the input, and 1 \
                            for any other failure.";
@@ -55,12 +57,30 @@ pub(super) enum Command {
     #[command(after_long_help = convert::EXAMPLES)]
     Convert(convert::ConvertArguments),
 
-    /// Process a B-scan and write it as a picture, an animation, CSV, SEG-Y or DZT
+    /// Process a B-scan and write it as a picture, an animation, CSV, SEG-Y, DZT or HDF5
     ///
     /// The input is a result, or a scene that is simulated first. Processing works on a copy, so
     /// the input never changes.
     #[command(after_long_help = export_arguments::EXAMPLES)]
     Export(Box<export_arguments::ExportArguments>),
+
+    /// Find a pipe's depth and the ground's velocity from the hyperbola of its echo
+    ///
+    /// The depth is that of the pipe's top. Each uncertainty is one standard deviation, and assumes
+    /// uniform ground and the right radius. Only the traces and their positions are used, and never
+    /// a scene that the file may hold.
+    #[command(after_long_help = fit::EXAMPLES)]
+    Fit(fit::FitArguments),
+
+    /// Find the velocities of the ground from a CMP or WARR gather, by semblance
+    #[command(after_long_help = velocity::EXAMPLES)]
+    Velocity(velocity::VelocityArguments),
+
+    /// Write a scene whose survey is that of a measured line
+    ///
+    /// It has the line's length, spacing, frequency, antenna separation and time window.
+    #[command(after_long_help = model::EXAMPLES)]
+    Model(model::ModelArguments),
 
     /// Join the parts of a B-scan that several processes computed into one result
     ///

@@ -6,7 +6,10 @@ use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
 use super::arguments::{Arguments, Command};
-use super::{bench, check, convert, doctor, explore, export, merge, print, run, signals};
+use super::{
+    bench, check, convert, doctor, explore, export, fit, merge, model, print, run, signals,
+    velocity,
+};
 use crate::base::error::Result;
 
 /// The exit status for a mistake in a scene, a file or the arguments. clap uses it too.
@@ -39,6 +42,9 @@ fn dispatch(arguments: &Arguments) -> Result<()> {
         Command::Check(arguments) => check::check(arguments),
         Command::Convert(arguments) => convert::convert(arguments),
         Command::Export(arguments) => export::export(arguments),
+        Command::Fit(arguments) => fit::fit(arguments),
+        Command::Velocity(arguments) => velocity::velocity(arguments),
+        Command::Model(arguments) => model::model(arguments),
         Command::Merge(arguments) => merge::merge(arguments),
         Command::Bench(arguments) => bench::bench(arguments),
         Command::Doctor(arguments) => doctor::doctor(arguments),

@@ -8,9 +8,10 @@ use super::print;
 use super::progress::progress_bar;
 use crate::base::error::{Error, Result};
 use crate::format::export::{Export, ExportSource, FileKind};
+use crate::format::field::{ReadOptions, is_instrument_file};
 use crate::format::{Input, StagedFile, refuse_to_overwrite};
 use crate::model::PreparedScene;
-use crate::processing::{Dataset, Filter, TraceChoice};
+use crate::processing::{Agreement, Dataset, Filter, TraceChoice};
 use crate::simulation::memory::MemoryEstimate;
 use crate::simulation::{LazyContext, Scan};
 use crate::traces::TraceSet;
@@ -18,18 +19,23 @@ use crate::traces::TraceSet;
 pub(super) fn export(arguments: &ExportArguments) -> Result<()> {
     let kind = FileKind::of(&arguments.output)?;
     let mut options = arguments.compute.options()?;
-    let input = Input::open_with(
-        &arguments.input,
-        arguments.traces,
-        arguments.reading.options(),
-    )?;
+    // The options for reading go to the other run if only that is an instrument's file.
+    let reads_other = !is_instrument_file(&arguments.input)
+        && arguments
+            .other_run()
+            .is_some_and(|(path, _)| is_instrument_file(path));
+    let mut readings = [arguments.reading.options(), ReadOptions::default()];
+    if reads_other {
+        readings.reverse();
+    }
+    let input = Input::open_with(&arguments.input, arguments.traces, readings[0])?;
     print_reading_warnings(&input);
-    let is_instrument_file = input.reading.is_some();
+    let is_read_with_options = reads_other || input.reading.is_some();
     if let Some(scene_warning) = &input.scene_warning {
         print::remark(scene_warning);
     }
     ensure_possible(arguments, &input)?;
-    let export = arguments.to_export(kind, input.interpretation())?;
+    let mut export = arguments.to_export(kind, input.interpretation())?;
     if let Some(stale_scene) = &input.stale_scene {
         ensure_needs_no_scene(&export, kind, stale_scene)?;
     }
@@ -53,14 +59,20 @@ pub(super) fn export(arguments: &ExportArguments) -> Result<()> {
         let Some(dataset) = &mut dataset else {
             return Err(no_traces_to_compare(&arguments.input));
         };
-        dataset.other = Some(Arc::new(other_run(path, &export, &context)?));
+        let other = other_run(path, readings[1], &export, &context)?;
+        let origin_of_other = other
+            .scene
+            .as_ref()
+            .and_then(|scene| scene.interpretation.marks.line_origin);
+        export.processing.line_origin = export.processing.line_origin.or(origin_of_other);
+        dataset.other = Some(Arc::new(other));
     }
     if let Some(dataset) = &dataset {
         remark_on_left_out_traces(&export, kind, dataset);
     }
     remark_on_unused_options(arguments, &export, kind, dataset.as_ref());
     let has_own_positions =
-        !is_instrument_file && dataset.as_ref().is_some_and(Dataset::has_positions);
+        !is_read_with_options && dataset.as_ref().is_some_and(Dataset::has_positions);
     if arguments.reading.spacing.is_some() && has_own_positions {
         print::remark("--spacing is not used, since the traces have positions of their own");
     }
@@ -69,13 +81,15 @@ pub(super) fn export(arguments: &ExportArguments) -> Result<()> {
         dataset: dataset.as_ref(),
         context: &context,
     };
-    write_with_progress(&export, &source)?;
+    if let Some(agreement) = write_with_progress(&export, &source)? {
+        print::output(&agreement.to_string())?;
+    }
     print::output(&format!("wrote {}", arguments.output.display()))
 }
 
 fn print_reading_warnings(input: &Input) {
-    for warning in input.reading.iter().flat_map(|reading| &reading.warnings) {
-        print::remark(&format!("warning: {warning}"));
+    if let Some(reading) = &input.reading {
+        print::plain_warnings(&reading.warnings);
     }
 }
 
@@ -108,7 +122,7 @@ fn ensure_needs_no_scene(export: &Export, kind: FileKind, stale_scene: &str) -> 
         "--scattered would subtract a run of other ground"
     } else if export.is_of_field() || kind == FileKind::Gif {
         "The wave would be computed in other ground"
-    } else if kind == FileKind::Hdf5 {
+    } else if kind == FileKind::Hdf5 && !export.changes_traces() {
         "The traces would be stored with a scene that is not theirs"
     } else if migrates && export.processing.velocity.is_none() {
         "Migration would take the velocity of other ground, unless you give --velocity"
@@ -157,9 +171,14 @@ fn gather_traces(
     Ok(Some(dataset))
 }
 
-/// The traces of the result or the scene that the input is compared with.
-fn other_run(path: &Path, export: &Export, context: &LazyContext) -> Result<Dataset> {
-    let input = Input::open(path, None)?;
+/// The traces of the result, the measured line or the scene that the input is compared with.
+fn other_run(
+    path: &Path,
+    reading: ReadOptions,
+    export: &Export,
+    context: &LazyContext,
+) -> Result<Dataset> {
+    let input = Input::open_with(path, None, reading)?;
     print_reading_warnings(&input);
     let input_files = input.scene.as_ref().map(|scene| scene.inputs.clone());
     refuse_to_overwrite(
@@ -170,7 +189,7 @@ fn other_run(path: &Path, export: &Export, context: &LazyContext) -> Result<Data
     let dataset = gather_traces(export, input, scene.as_ref(), context)?;
     let mut dataset = dataset.ok_or_else(|| no_traces_to_compare(path))?;
     // Two runs that are compared often have the same title.
-    dataset.trace_set.title = path.file_name().unwrap_or_default().display().to_string();
+    dataset.title = path.file_name().unwrap_or_default().display().to_string();
     Ok(dataset)
 }
 
@@ -233,12 +252,12 @@ fn scan_with_progress(scene: &PreparedScene, context: &LazyContext) -> Result<Tr
     Ok(radargram.trace_set)
 }
 
-fn write_with_progress(export: &Export, source: &ExportSource) -> Result<()> {
+fn write_with_progress(export: &Export, source: &ExportSource) -> Result<Option<Agreement>> {
     let percent_bar = progress_bar(100);
-    export.write(source, &mut |fraction| {
+    let agreement = export.write(source, &mut |fraction| {
         percent_bar.set_position((100.0 * fraction) as u64);
         Ok(())
     })?;
     percent_bar.finish_and_clear();
-    Ok(())
+    Ok(agreement)
 }

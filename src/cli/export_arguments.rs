@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::TypedValueParser;
 
-use super::parsers::{between, numbers, one_of, up_to};
+use super::parsers::{between, layer, numbers, one_of, section, up_to, velocity};
 use super::reading_arguments::ReadingArguments;
 use super::shared_arguments::ComputeArguments;
 use crate::base::error::Result;
@@ -13,7 +13,7 @@ use crate::base::limits;
 use crate::format::export::{Export, FileKind, SnapshotSeries};
 use crate::grid::Component;
 use crate::processing::{Comparison, Pipeline, ProcessingSettings, TraceChoice};
-use crate::scene::{BscanStyle, Hyperbola, Interpretation, Marks, Point, Ruler};
+use crate::scene::{BscanStyle, Hyperbola, Interpretation, Marks, Point, Ruler, VelocityLayer};
 
 pub(super) const EXAMPLES: &str = "\
 Examples:
@@ -32,6 +32,9 @@ Examples:
   Convert a measured line to HDF5:
     groundwave export LINE.DZT -o line.h5
 
+  Draw a scene's B-scan beside a measured line:
+    groundwave export slab.toml --beside LINE.DZT -o both.png
+
   Record the electric field of the fifth trace every 0.5 ns:
     groundwave export rebar.h5 -o wave.h5 --trace 5 --snapshots 0:3e-9:5e-10 --fields Ez";
 
@@ -43,6 +46,7 @@ const PROCESSING_STEPS: &str = "\
 The steps are these. A value in brackets is optional. S is in seconds, and HZ in hertz.
   time-zero[=S]      drop the samples before time zero
   dewow[=S]          subtract a running mean of this width
+  3d-to-2d           make measured traces like those of a 2D simulation
   background         subtract the median trace
   band-pass[=HZ:HZ]  keep the frequencies between these two
   migrate            collapse hyperbolas (Kirchhoff migration)
@@ -54,13 +58,6 @@ The steps are these. A value in brackets is optional. S is in seconds, and HZ in
 fn decibels() -> impl TypedValueParser<Value = f64> {
     let [least, greatest] = Interpretation::CONTRASTS;
     between(least, greatest)
-}
-
-/// Accepts a velocity in metres per second.
-fn velocity(text: &str) -> Result<f64, String> {
-    let [least, greatest] = Interpretation::VELOCITIES;
-    between(least, greatest)(text)
-        .map_err(|why| format!("{why}, in metres per second: 0.1 m/ns is 1e8"))
 }
 
 /// Accepts a receiver's number, counted from 1, or `all`.
@@ -96,10 +93,8 @@ fn pick(text: &str) -> Result<Hyperbola, String> {
         ],
     )?;
     Ok(Hyperbola {
-        place,
-        time,
-        velocity,
         radius,
+        ..Hyperbola::new(place, time, velocity)
     })
 }
 
@@ -138,7 +133,7 @@ pub(super) struct ExportArguments {
     ///
     /// A png is a picture of the B-scan, and a gif is an animation of the wave. csv, sgy (SEG-Y)
     /// and dzt (GSSI) hold the traces as numbers. h5 holds the raw traces, as `groundwave run`
-    /// writes them. For a diffusion, png, csv and h5 hold the readings of its probes.
+    /// writes them, or processed ones with their axes. For a diffusion, png, csv and h5 hold the readings of its probes.
     ///
     /// If the scene has a [radargram] table, a picture takes its processing, velocity, contrast,
     /// style and marks from there, unless options give others.
@@ -155,6 +150,15 @@ pub(super) struct ExportArguments {
     #[arg(value_parser = velocity)]
     velocity: Option<f64>,
 
+    /// A layer that lies above the ground of that velocity. Give one for each layer, from the
+    /// surface down
+    #[arg(long, value_name = "METRES:M/S", value_parser = layer)]
+    layer: Vec<VelocityLayer>,
+
+    /// Export only the traces between these two positions
+    #[arg(long, value_name = "METRES:METRES", allow_hyphen_values = true, value_parser = section)]
+    section: Option<[f64; 2]>,
+
     /// Keep only the targets' echoes, by subtracting a run of the same scene without its targets
     #[arg(long)]
     pub scattered: bool,
@@ -168,11 +172,11 @@ pub(super) struct ExportArguments {
     #[arg(long, conflicts_with = "receiver", value_parser = up_to(limits::TRACES))]
     shot: Option<usize>,
 
-    /// Subtract the raw traces of this other result or scene, before any processing
+    /// Subtract the traces of this other result, measured line or scene
     #[arg(long, value_name = "OTHER")]
     minus: Option<PathBuf>,
 
-    /// Draw this other result or scene beside the first, on the same colour scale
+    /// Draw this other result, measured line or scene beside the first, on the same colour scale
     #[arg(long, value_name = "OTHER", conflicts_with = "minus")]
     beside: Option<PathBuf>,
 
@@ -268,6 +272,8 @@ impl ExportArguments {
         given([
             ("--process", self.process.is_some()),
             ("--velocity", self.velocity.is_some()),
+            ("--layer", !self.layer.is_empty()),
+            ("--section", self.section.is_some()),
             ("--receiver", self.receiver.is_some()),
             ("--shot", self.shot.is_some()),
         ])
@@ -295,11 +301,19 @@ impl ExportArguments {
         let shot = self.shot.map(|number| TraceChoice::Shot(number - 1));
         let processing = ProcessingSettings {
             traces: self.receiver.or(shot).unwrap_or_default(),
+            section: self.section,
+            is_thinned: false,
             component: self.component,
             scattered: self.scattered,
             comparison: self.other_run().map(|(_, comparison)| comparison),
+            line_origin: saved.marks.line_origin,
             pipeline,
             velocity: self.velocity.or(saved.velocity),
+            // The saved layers belong with the saved velocity.
+            layers: match self.layer.is_empty() && self.velocity.is_none() {
+                true => saved.layers.clone(),
+                false => self.layer.clone(),
+            },
             spacing: self.reading.spacing,
             contrast: self
                 .contrast

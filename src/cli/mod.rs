@@ -15,9 +15,12 @@ mod doctor;
 mod explore;
 mod export;
 mod export_arguments;
+mod fit;
 mod merge;
+mod model;
 mod reading_arguments;
 mod run;
+mod velocity;
 
 // What the commands share.
 mod devices;

@@ -32,6 +32,13 @@ pub(super) fn warnings(warnings: &[Diagnostic]) {
     }
 }
 
+/// Prints warnings that point at no line of a scene on standard error.
+pub(super) fn plain_warnings(warnings: &[String]) {
+    for warning in warnings {
+        remark(&format!("warning: {warning}"));
+    }
+}
+
 /// Prints the error that ends the program.
 pub(super) fn error(error: &Error) {
     match error {
@@ -39,6 +46,23 @@ pub(super) fn error(error: &Error) {
         Error::Scene(_) => remark(&error.to_string()),
         _ => remark(&format!("error: {error}")),
     }
+}
+
+/// Prints a table on standard output, with its columns lined up.
+pub(super) fn table<const N: usize>(
+    headings: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> Result<()> {
+    let rows = Vec::from_iter([headings.map(str::to_owned)].into_iter().chain(rows));
+    let widest = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let widths: [usize; N] = std::array::from_fn(|column| widest(column).unwrap_or(0));
+    rows.iter().try_for_each(|row| {
+        let cells = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| format!("{cell:width$}"));
+        output(Vec::from_iter(cells).join("  ").trim_end())
+    })
 }
 
 /// Lines that each have a label and a text, for printing as two aligned columns.

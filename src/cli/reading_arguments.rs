@@ -1,14 +1,15 @@
 //! The options that correct the headers of a measured file.
 
+use std::path::Path;
+
 use clap::Args;
 
-use super::parsers::{between, one_of, up_to};
+use super::parsers::{one_of, up_to, within};
+use super::print;
+use crate::base::error::Result;
 use crate::base::limits;
+use crate::format::TraceFile;
 use crate::format::field::{ReadOptions, SurveyKind};
-
-fn within([least, most]: [f64; 2]) -> impl Fn(&str) -> Result<f64, String> + Clone {
-    between(least, most)
-}
 
 /// What the user says about a measured file. By default each follows the file.
 #[derive(Args)]
@@ -41,6 +42,13 @@ pub(super) struct ReadingArguments {
 }
 
 impl ReadingArguments {
+    /// Opens a result or a measured line, and prints what is doubtful about it.
+    pub fn open(&self, path: &Path) -> Result<TraceFile> {
+        let file = TraceFile::open_with(path, &self.options())?;
+        print::plain_warnings(file.warnings());
+        Ok(file)
+    }
+
     pub fn options(&self) -> ReadOptions {
         ReadOptions {
             channel: self.channel.map(|number| number - 1),

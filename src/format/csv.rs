@@ -1,5 +1,5 @@
-//! Writes CSV tables: a B-scan, with a row for each sample and a column for each trace, and the
-//! readings of a diffusion's probes.
+//! Writes CSV tables: a B-scan, with a row for each sample and a column for each trace, the
+//! picks of a B-scan, and the readings of a diffusion's probes.
 //!
 //! The tables hold no text from the user, so nothing in them needs quoting.
 
@@ -9,8 +9,8 @@ use std::path::Path;
 use super::streamed::write_streamed;
 use crate::base::error::Result;
 use crate::base::precision::Precision;
-use crate::base::units::significant;
-use crate::processing::{Bscan, HorizontalAxis};
+use crate::base::units::{LIGHT_SPEED, significant};
+use crate::processing::{Bscan, HorizontalAxis, PickRow};
 use crate::render::ProbeChart;
 
 /// Writes a CSV file. Each value has the digits that it needs to read back exactly in the
@@ -42,6 +42,38 @@ fn write_table(table: &mut impl Write, bscan: &Bscan, precision: Precision) -> i
         writeln!(table)?;
     }
     Ok(())
+}
+
+/// Writes a row for each pick. Its uncertainties are left empty unless it has been fitted.
+pub(crate) fn save_picks(path: &Path, picks: &[PickRow]) -> Result<()> {
+    write_streamed(path, |table| {
+        writeln!(
+            table,
+            "position_m,time_s,depth_m,velocity_m_per_s,permittivity,radius_m,reach_m,\
+             position_uncertainty_m,depth_uncertainty_m,velocity_uncertainty_m_per_s"
+        )?;
+        for PickRow { pick, depth, reach } in picks {
+            let permittivity = (LIGHT_SPEED / pick.velocity).powi(2);
+            let values = [
+                pick.place,
+                pick.time,
+                *depth,
+                pick.velocity,
+                permittivity,
+                pick.radius,
+                *reach,
+            ];
+            let values = values.map(|value| significant(value, 6)).join(",");
+            let uncertainties = match pick.uncertainty {
+                Some(known) => {
+                    [known.position, known.depth, known.velocity].map(|value| significant(value, 2))
+                }
+                None => Default::default(),
+            };
+            writeln!(table, "{values},{}", uncertainties.join(","))?;
+        }
+        Ok(())
+    })
 }
 
 /// Writes a row for each reading of the probes, and one for each survey, in the order of their

@@ -41,6 +41,7 @@ pub(crate) struct Input {
 impl Input {
     /// Opens a scene, a result or a measured line. `traces` overrides the number of traces in a
     /// scene's survey, and is an error for the others.
+    #[cfg(any(test, feature = "window"))]
     pub fn open(name: &Path, traces: Option<usize>) -> Result<Self> {
         Self::open_with(name, traces, ReadOptions::default())
     }
@@ -72,6 +73,22 @@ impl Input {
             return Self::open_measured(name, options);
         }
         Self::open_result(name)
+    }
+
+    /// A scene that is in no file yet, under the name that it will be offered for saving.
+    #[cfg(feature = "window")]
+    pub fn of_scene(name: PathBuf, scene: Scene) -> Self {
+        Self {
+            name,
+            is_result: false,
+            scene: Some(scene),
+            scene_file: None,
+            trace_set: None,
+            scene_warning: None,
+            stale_scene: None,
+            instant: None,
+            reading: None,
+        }
     }
 
     /// Whether its traces were recorded by an instrument, whatever file they are now in.

@@ -17,7 +17,7 @@ mod abandoned;
 mod builtin;
 mod columns;
 mod contents;
-mod csv;
+pub(crate) mod csv;
 mod draft;
 mod dzt;
 #[cfg(feature = "window")]
@@ -33,6 +33,7 @@ mod input;
 mod journal;
 #[cfg(feature = "window")]
 mod kept_traces;
+mod line_model;
 mod paths;
 pub(crate) mod png;
 mod scene_file;
@@ -42,6 +43,7 @@ mod streamed;
 mod text;
 mod toml;
 mod trace_file;
+mod trace_file_analysis;
 
 #[cfg(feature = "window")]
 pub(crate) use builtin::NEW_SCENE;
@@ -55,8 +57,11 @@ pub(crate) use journal::{DiffusionJournal, EarlierTraces, Journal};
 #[cfg(feature = "window")]
 pub(crate) use kept_traces::keep_traces;
 #[cfg(feature = "window")]
+pub(crate) use line_model::scene_of_line;
+#[cfg(feature = "window")]
 pub(crate) use paths::{folder_of, is_toml};
 #[cfg(feature = "window")]
 pub(crate) use scene_file::SceneFile;
 pub(crate) use staged::{StagedFile, ensure_inside_folder, refuse_to_overwrite};
 pub use trace_file::TraceFile;
+pub use trace_file_analysis::{FitOptions, ModelOptions};

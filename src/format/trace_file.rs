@@ -1,6 +1,7 @@
 //! The library's view of traces that come from a file, and may have no scene.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::field::{ReadOptions, is_instrument_file};
 use super::hdf5::{is_result, save_measured};
@@ -17,7 +18,9 @@ use crate::traces::TraceSet;
 #[derive(Clone, Debug)]
 pub struct TraceFile {
     path: PathBuf,
-    traces: TraceSet,
+    pub(super) traces: Arc<TraceSet>,
+    /// The distance between traces that the user has given, in metres.
+    pub(super) spacing: Option<f64>,
     channels: usize,
     warnings: Vec<String>,
 }
@@ -45,9 +48,12 @@ impl TraceFile {
         };
         Ok(Self {
             path: path.to_owned(),
-            traces: input
-                .trace_set
-                .ok_or_else(|| lacks_traces("holds no traces"))?,
+            traces: Arc::new(
+                input
+                    .trace_set
+                    .ok_or_else(|| lacks_traces("holds no traces"))?,
+            ),
+            spacing: options.spacing,
             channels,
             warnings,
         })

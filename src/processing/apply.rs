@@ -1,15 +1,34 @@
 //! Applies a step to a B-scan. It turns the step's values from SI units into samples.
 
+use num_complex::Complex64;
+
 use super::bscan::Bscan;
 use super::filters;
 use super::migration::migrate;
-use super::steps::{Filter, Step};
+use super::steps::{Filter, Pipeline, Step};
 use crate::base::error::{Error, Result};
 use crate::base::host_memory::ensure_fits_host;
 use crate::base::units::si;
 
+/// Applies every step. `progress` is told the fraction of them that is done, before each step and
+/// at the end. If it returns an error, processing ends with it.
+pub(super) fn apply_all(
+    pipeline: &Pipeline,
+    bscan: &mut Bscan,
+    progress: &mut dyn FnMut(f32) -> Result<()>,
+) -> Result<()> {
+    for (done, step) in pipeline.0.iter().enumerate() {
+        progress(done as f32 / pipeline.0.len() as f32)?;
+        apply(step, bscan)?;
+    }
+    progress(1.0)
+}
+
 /// Processes the B-scan in place, and adds the step to its history.
-pub(super) fn apply(step: &Step, bscan: &mut Bscan) -> Result<()> {
+fn apply(step: &Step, bscan: &mut Bscan) -> Result<()> {
+    if step.filter == Filter::PointToLine && bscan.has_scene {
+        return Ok(());
+    }
     step.ensure_plausible(bscan)?;
     ensure_fits_host(
         working_bytes(step.filter, bscan),
@@ -20,6 +39,7 @@ pub(super) fn apply(step: &Step, bscan: &mut Bscan) -> Result<()> {
     match step.filter {
         Filter::TimeZero => correct_time_zero(bscan, values[0])?,
         Filter::Dewow => filters::dewow(&mut bscan.traces, half_window(values[0], time_step)),
+        Filter::PointToLine => point_to_line(bscan),
         Filter::Background => filters::remove_background(&mut bscan.traces),
         Filter::BandPass => band_pass(bscan, values)?,
         Filter::Migration => migrate(bscan)?,
@@ -28,7 +48,10 @@ pub(super) fn apply(step: &Step, bscan: &mut Bscan) -> Result<()> {
         Filter::Envelope => filters::envelope(&mut bscan.traces),
     }
     // These steps rescale the values, so that they are no longer a field.
-    if matches!(step.filter, Filter::Migration | Filter::Gain | Filter::Agc) {
+    if matches!(
+        step.filter,
+        Filter::PointToLine | Filter::Migration | Filter::Gain | Filter::Agc
+    ) {
         bscan.unit = "";
     }
     bscan.history.0.push(Step {
@@ -50,7 +73,7 @@ fn working_bytes(filter: Filter, bscan: &Bscan) -> f64 {
         Filter::Dewow | Filter::Agc => 4 * threads * samples,
         // Each thread has a padded complex trace and its scratch space. All share the weights and
         // the tables of two transforms.
-        Filter::BandPass | Filter::Migration | Filter::Envelope => {
+        Filter::PointToLine | Filter::BandPass | Filter::Migration | Filter::Envelope => {
             2 * (2 * samples).next_power_of_two() * (2 * threads + 4)
         }
     };
@@ -93,13 +116,36 @@ fn band_pass(bscan: &mut Bscan, [low, high]: [f64; 2]) -> Result<()> {
     Ok(())
 }
 
+/// Bleistein's filter. It multiplies the spectrum by v / √(i f), and then each sample by √t, where t
+/// is the time since time zero. That turns the field e^(ikr) / 4πr of a point source into the far
+/// field of a line source.
+fn point_to_line(bscan: &mut Bscan) {
+    // The filter would amplify a constant offset without limit.
+    for trace in &mut bscan.traces {
+        filters::remove_mean(trace);
+    }
+    let velocity = bscan.half_space.velocity;
+    let time_step = bscan.time_step;
+    let response = |cycles_per_sample: f64| {
+        if cycles_per_sample == 0.0 {
+            return Complex64::ZERO;
+        }
+        velocity / Complex64::new(0.0, cycles_per_sample / time_step).sqrt()
+    };
+    filters::filter_by_fft(&mut bscan.traces, response, |value| value.re);
+    multiply_by(bscan, |time| time.max(0.0).sqrt());
+}
+
 /// Multiplies each sample by max(f t, 1)^`power`, where f is the pulse's frequency and t is the
 /// time since time zero. So the first period is left as it is.
 fn power_gain(bscan: &mut Bscan, power: f64) {
-    let gain_at = |sample: usize| {
-        let time = bscan.start + sample as f64 * bscan.time_step - bscan.time_zero;
-        (time * bscan.frequency).max(1.0).powf(power)
-    };
+    let frequency = bscan.frequency;
+    multiply_by(bscan, |time| (time * frequency).max(1.0).powf(power));
+}
+
+/// Multiplies each sample by a function of its time since time zero, in seconds.
+fn multiply_by(bscan: &mut Bscan, gain: impl Fn(f64) -> f64) {
+    let gain_at = |sample: usize| gain(bscan.time_of(sample) - bscan.time_zero);
     let gains: Vec<f64> = (0..bscan.samples()).map(gain_at).collect();
     for trace in &mut bscan.traces {
         for (sample, gain) in trace.iter_mut().zip(&gains) {

@@ -1,6 +1,6 @@
 //! A B-scan: traces side by side, with their axes of position, time and depth.
 
-use super::columns::{Column, DISTANCE_TOLERANCE, HorizontalAxis};
+use super::columns::{Column, DISTANCE_TOLERANCE, HorizontalAxis, span_of};
 use super::filters::{nth_smallest, remove_background};
 use super::half_space::{HalfSpace, bisect};
 use super::interpolation::Resampler;
@@ -25,6 +25,8 @@ pub(crate) struct Bscan {
     /// Where each trace was recorded.
     pub columns: Vec<Column>,
     pub horizontal_axis: HorizontalAxis,
+    /// The [`Self::span`] of the whole line, of which this may be only a section.
+    pub line_span: [f64; 2],
     /// The time between two samples, in seconds.
     pub time_step: f64,
     /// The time of the first sample, in seconds on the simulation's clock.
@@ -37,6 +39,8 @@ pub(crate) struct Bscan {
     pub half_space: HalfSpace,
     /// Whether the traces of the scene without its targets have been subtracted.
     pub is_scattered: bool,
+    /// Whether the traces come from a known scene, and so from a 2D simulation.
+    pub has_scene: bool,
     /// Whether an instrument recorded the traces.
     pub is_measured: bool,
     /// The steps that have been applied, with the values that they used.
@@ -60,7 +64,7 @@ impl Bscan {
     }
 
     /// The pulse's wavelength in the ground, in metres.
-    pub(super) fn wavelength(&self) -> f64 {
+    pub fn wavelength(&self) -> f64 {
         self.half_space.velocity / self.frequency
     }
 
@@ -79,13 +83,7 @@ impl Bscan {
     /// The lower and upper ends of the horizontal axis, half a spacing beyond the outer traces.
     /// A single trace is a quarter of a wavelength wide.
     pub fn span(&self) -> [f64; 2] {
-        let [first, last] = self.end_columns().map(|column| column.place);
-        let margin = if first == last {
-            self.wavelength() / 8.0
-        } else {
-            self.trace_spacing().abs() / 2.0
-        };
-        [first.min(last) - margin, first.max(last) + margin]
+        span_of(&self.columns, self.wavelength())
     }
 
     /// The fractional index among the traces of a place on the horizontal axis.
@@ -147,7 +145,7 @@ impl Bscan {
 
     /// The inverse of [`Self::time_of_depth`]. It is zero until the echo of the surface arrives.
     pub fn depth_at(&self, time: f64) -> f64 {
-        let deepest = self.half_space.velocity * (time + self.start).max(0.0);
+        let deepest = self.half_space.fastest() * (time + self.start).max(0.0);
         bisect(0.0, deepest, |depth| self.time_of_depth(depth) > time)
     }
 
@@ -184,6 +182,11 @@ impl Bscan {
         } else {
             1.0
         }
+    }
+
+    /// The time of a sample, in seconds on the simulation's clock.
+    pub fn time_of(&self, sample: usize) -> f64 {
+        self.start + sample as f64 * self.time_step
     }
 
     /// The index of the trace that is nearest to a place on the horizontal axis.

@@ -28,6 +28,8 @@ pub(crate) struct Column {
     pub receiver: Point,
     /// The trace's coordinate on the horizontal axis. See [`HorizontalAxis`] for its unit.
     pub place: f64,
+    /// The index of the trace in the whole line, from 0.
+    pub index: usize,
     /// The index of the shot in the survey, from 0.
     pub shot: usize,
     /// The index of the receiver, from 0.
@@ -50,15 +52,29 @@ impl Column {
                 .unwrap_or(position),
             receiver: position,
             place: 0.0,
+            index: 0,
             shot,
             receiver_index: receiver,
         }
     }
 
     /// The horizontal distance from the source to the receiver, in metres, with its sign.
-    pub(super) fn offset(&self) -> f64 {
+    pub fn offset(&self) -> f64 {
         self.receiver[0] - self.source[0]
     }
+}
+
+/// The lower and upper ends of the axis that some columns take, half a spacing beyond the outer
+/// ones. A single column is a quarter of a `wavelength` wide.
+pub(super) fn span_of(columns: &[Column], wavelength: f64) -> [f64; 2] {
+    let first = columns[0].place;
+    let last = columns[columns.len() - 1].place;
+    let margin = if first == last {
+        wavelength / 8.0
+    } else {
+        ((last - first) / (columns.len() - 1) as f64).abs() / 2.0
+    };
+    [first.min(last) - margin, first.max(last) + margin]
 }
 
 /// Sets each column's place, and tells what the places measure. If source and receiver move

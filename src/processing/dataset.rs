@@ -3,34 +3,34 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::apply::apply;
 use super::bscan::Bscan;
-use super::columns::{Column, are_evenly_spaced, distance, place_columns};
-use super::filters::{first_arrival, subtract};
+use super::columns::{Column, HorizontalAxis, are_evenly_spaced, place_columns, span_of};
+use super::filters::subtract;
 use super::ground::Ground;
 use super::half_space::HalfSpace;
-use super::settings::{Comparison, ProcessingSettings, TraceChoice};
+use super::pulse::Pulse;
+use super::settings::{ProcessingSettings, TraceChoice};
 use super::steps::Pipeline;
 use crate::base::diagnostic::plain_text;
 use crate::base::error::{Error, Result};
 use crate::base::host_memory::ensure_fits_host;
 use crate::base::precision::peak;
-use crate::base::spectrum::spectrum;
-use crate::base::units::{LIGHT_SPEED, counted};
+use crate::base::units::{counted, significant};
 use crate::grid::Component;
 use crate::model::PreparedScene;
-use crate::scene::{Point, Scene, Signal};
+use crate::scene::{Point, Scene};
 use crate::traces::{Output, Recording, TraceSet};
 
 /// The velocity that surveyors assume for unknown ground, in metres a second.
-const DEFAULT_VELOCITY: f64 = 1e8;
-/// The frequency assumed for a trace that is too short to have a spectrum, in cycles a sample.
-const DEFAULT_FREQUENCY: f64 = 0.01;
+pub(crate) const DEFAULT_VELOCITY: f64 = 1e8;
 
 /// Raw traces, with what is known of the scene that they were recorded in.
 #[derive(Clone)]
 pub(crate) struct Dataset {
-    pub trace_set: TraceSet,
+    /// Copies of the dataset share them, since a long line may fill much of the memory.
+    pub trace_set: Arc<TraceSet>,
+    /// What pictures call it. At first it is the title of the traces.
+    pub title: String,
     /// The traces of the same scene without its targets. They are subtracted to leave the
     /// scattered field.
     pub background: Option<TraceSet>,
@@ -43,17 +43,23 @@ pub(crate) struct Dataset {
     pub other_shift: Point,
 }
 
-/// What processing needs to know of the source's pulse.
-struct Pulse {
-    /// The centre frequency, in hertz.
-    frequency: f64,
-    /// When the middle of the pulse leaves the source, in seconds on the simulation's clock.
-    time_zero: f64,
+/// The traces that some settings choose from a dataset, before any is copied.
+pub(super) struct Line<'a> {
+    dataset: &'a Dataset,
+    is_scattered: bool,
+    /// The shots that have been computed, in rising order.
+    ready_shots: Vec<usize>,
+    /// The columns of the chosen section.
+    pub columns: Vec<Column>,
+    /// A B-scan that has everything but its columns and its traces.
+    pub blank: Bscan,
 }
 
 impl Dataset {
-    pub fn new(trace_set: TraceSet, scene: Option<PreparedScene>) -> Self {
+    pub fn new(trace_set: impl Into<Arc<TraceSet>>, scene: Option<PreparedScene>) -> Self {
+        let trace_set = trace_set.into();
         Self {
+            title: trace_set.title.clone(),
             ground: scene.as_ref().map(|scene| Ground::new(scene, &trace_set)),
             trace_set,
             background: None,
@@ -76,67 +82,8 @@ impl Dataset {
             .collect()
     }
 
-    /// The processed B-scan. The nearest shot that is ready stands in for one that is not.
-    pub fn process(&self, settings: &ProcessingSettings) -> Result<Bscan> {
-        self.process_with_progress(settings, &mut |_| Ok(()))
-    }
-
-    /// The same as [`Self::process`], but `progress` is told the fraction of the steps that is
-    /// done, before each step and at the end. If it returns an error, processing ends with it.
-    pub fn process_with_progress(
-        &self,
-        settings: &ProcessingSettings,
-        progress: &mut dyn FnMut(f32) -> Result<()>,
-    ) -> Result<Bscan> {
-        let mut bscan = self.raw_bscan(settings)?;
-        if settings.comparison == Some(Comparison::Difference) {
-            let (other, settings) = self.other_run(settings, &bscan)?;
-            bscan.subtract(other.raw_bscan(&settings)?, self.other_shift)?;
-        }
-        let steps = &settings.pipeline.0;
-        for (done, step) in steps.iter().enumerate() {
-            progress(done as f32 / steps.len() as f32)?;
-            apply(step, &mut bscan)?;
-        }
-        progress(1.0)?;
-        Ok(bscan)
-    }
-
-    /// The other run's B-scan, if the settings put it beside this one's `bscan`.
-    pub fn process_beside(
-        &self,
-        settings: &ProcessingSettings,
-        bscan: &Bscan,
-    ) -> Result<Option<Bscan>> {
-        if settings.comparison != Some(Comparison::SideBySide) {
-            return Ok(None);
-        }
-        let (other, settings) = self.other_run(settings, bscan)?;
-        other.process(&settings).map(Some)
-    }
-
-    /// The other run, and the settings that take from it a B-scan like this one's `bscan`.
-    fn other_run(
-        &self,
-        settings: &ProcessingSettings,
-        bscan: &Bscan,
-    ) -> Result<(&Self, ProcessingSettings)> {
-        let Some(other) = &self.other else {
-            return Err(Error::Request(
-                "there is no other run to compare with".to_owned(),
-            ));
-        };
-        if other.ready(settings).contains(&false) {
-            return Err(Error::Request(
-                "the scattered field of the other run has not been computed".to_owned(),
-            ));
-        }
-        let settings = ProcessingSettings {
-            component: Some(bscan.component),
-            comparison: None,
-            ..settings.clone()
-        };
-        Ok((other, settings))
+    pub fn is_measured(&self) -> bool {
+        self.trace_set.measurement.is_some()
     }
 
     /// How many traces a choice takes, and how many all the receivers recorded together.
@@ -176,8 +123,8 @@ impl Dataset {
         self.trace_set.traces() == 1 && positions.len() >= 3 && are_evenly_spaced(&positions)
     }
 
-    /// Copies the traces that the settings choose into a B-scan.
-    fn raw_bscan(&self, settings: &ProcessingSettings) -> Result<Bscan> {
+    /// The traces that the settings choose.
+    pub(super) fn line(&self, settings: &ProcessingSettings) -> Result<Line<'_>> {
         let trace_set = &self.trace_set;
         let [shots, receivers] = self.ranges(settings.traces);
         if shots.end > trace_set.traces() {
@@ -187,55 +134,60 @@ impl Dataset {
                 counted(trace_set.traces(), "shot")
             )));
         }
-        let receiver = receivers.start;
-        let recording = self.recording(receiver)?;
+        let recording = self.recording(receivers.start)?;
         let component = settings
             .component
             .unwrap_or_else(|| self.strongest_component(recording));
         let is_ready = self.ready(settings);
         let ready_shots: Vec<usize> = (0..is_ready.len()).filter(|&shot| is_ready[shot]).collect();
 
-        self.ensure_copy_fits(shots.len() * receivers.len())?;
+        self.ensure_copy_fits(1)?;
         let mut columns = self.columns(settings);
         let horizontal_axis = place_columns(&mut columns);
-        let mut traces = Vec::with_capacity(columns.len());
-        for column in &columns {
-            let trace = match nearest(&ready_shots, column.shot) {
-                Some(shot) => self.copy_trace(settings, column.receiver_index, component, shot),
-                None => Some(trace_set.zeros.clone()),
+        let pulse = Pulse::of_scene(self.scene.as_deref()).unwrap_or_else(|| {
+            let trace_of = |column: &Column| {
+                self.copy_trace(
+                    column.receiver_index,
+                    component,
+                    nearest(&ready_shots, column.shot)?,
+                )
             };
-            traces.push(trace.ok_or_else(|| self.not_recorded(component, &columns))?);
-        }
-
-        let middle = columns[columns.len() / 2];
-        let pulse = self.pulse_from_scene().unwrap_or_else(|| {
-            let trace = ready_shots
-                .get(ready_shots.len() / 2)
-                .and_then(|&shot| trace_set.trace(receiver, component, shot))
-                .unwrap_or(&trace_set.zeros);
-            self.pulse_from_trace(trace, &middle)
+            Pulse::estimate(trace_set, &columns, trace_of)
         });
-        let is_measured = trace_set.measurement.is_some();
-        Ok(Bscan {
-            title: plain_text(&trace_set.title),
+        let half_space = self.half_space(settings, &columns[columns.len() / 2]);
+        let blank = Bscan {
+            title: plain_text(&self.title),
             component,
-            unit: if is_measured {
+            unit: if self.is_measured() {
                 "counts"
             } else {
                 component.unit()
             },
-            traces,
-            columns,
+            traces: Vec::new(),
+            columns: Vec::new(),
             horizontal_axis,
+            line_span: span_of(&columns, half_space.velocity / pulse.frequency),
             time_step: trace_set.time_step,
             start: 0.0,
             time_zero: pulse.time_zero,
             frequency: pulse.frequency,
-            half_space: self.half_space(settings, &middle),
+            half_space,
             is_scattered: settings.scattered,
-            is_measured,
+            has_scene: self.scene.is_some(),
+            is_measured: self.is_measured(),
             history: Pipeline::default(),
-        })
+        };
+        let mut line = Line {
+            dataset: self,
+            is_scattered: settings.scattered,
+            ready_shots,
+            columns,
+            blank,
+        };
+        if let Some(section) = settings.section {
+            line.keep_section(section)?;
+        }
+        Ok(line)
     }
 
     /// Refuses a B-scan of this many traces if there is no room for it beside the raw ones.
@@ -246,7 +198,7 @@ impl Dataset {
         const SPECTRUM_BYTES_PER_SAMPLE: f64 = 512.0;
         let samples = self.trace_set.samples() as f64;
         let mut bytes = traces as f64 * (samples * size_of::<f64>() as f64 + BYTES_PER_TRACE);
-        if self.pulse_from_scene().is_none() {
+        if Pulse::of_scene(self.scene.as_deref()).is_none() {
             bytes += SPECTRUM_BYTES_PER_SAMPLE * samples;
         }
         ensure_fits_host(bytes, "process it on a larger machine")
@@ -297,6 +249,10 @@ impl Dataset {
     fn strongest_component(&self, recording: &Recording) -> Component {
         let mut strongest = Component::Ez;
         let mut best_rank = None;
+        // A long measured line has one output, and need not be searched for its peak.
+        if let [only] = &recording.outputs[..] {
+            return only.component;
+        }
         for Output { component, samples } in &recording.outputs {
             let peak = peak(samples);
             let scene = self.scene.as_ref();
@@ -319,100 +275,89 @@ impl Dataset {
             let column = |receiver| Column::new(&self.trace_set, shot, receiver, spacing);
             columns.extend(receivers.clone().map(column));
         }
+        for (index, column) in columns.iter_mut().enumerate() {
+            column.index = index;
+        }
         columns
     }
 
-    /// A copy of one trace, less its background if the settings ask for the scattered field. It is
-    /// `None` if the receiver did not record the component.
-    fn copy_trace(
-        &self,
-        settings: &ProcessingSettings,
-        receiver: usize,
-        component: Component,
-        shot: usize,
-    ) -> Option<Vec<f64>> {
+    /// A copy of one trace. The marker samples of a measured trace get the value of the first sample
+    /// that is signal. It is `None` if the receiver did not record the component.
+    fn copy_trace(&self, receiver: usize, component: Component, shot: usize) -> Option<Vec<f64>> {
         let mut trace = self.trace_set.trace(receiver, component, shot)?.to_vec();
-        self.hide_markers(&mut trace);
-        if settings.scattered
-            && let Some(background) = &self.background
-        {
-            subtract(&mut trace, background.trace(receiver, component, shot)?);
-        }
-        Some(trace)
-    }
-
-    /// Gives the marker samples of a measured trace the value of the first sample that is signal.
-    fn hide_markers(&self, trace: &mut [f64]) {
         if let Some(measurement) = &self.trace_set.measurement {
             let first_signal = trace[measurement.marker_samples];
             trace[..measurement.marker_samples].fill(first_signal);
         }
-    }
-
-    /// The pulse of traces that have no scene. What an instrument has stated comes before what the
-    /// trace shows.
-    fn pulse_from_trace(&self, trace: &[f64], column: &Column) -> Pulse {
-        let time_step = self.trace_set.time_step;
-        let Some(measurement) = &self.trace_set.measurement else {
-            return estimate_pulse(trace, time_step, column);
-        };
-        let mut signal = trace.to_vec();
-        self.hide_markers(&mut signal);
-        let mean = signal.iter().sum::<f64>() / signal.len() as f64;
-        signal.iter_mut().for_each(|value| *value -= mean);
-        let estimate = estimate_pulse(&signal, time_step, column);
-        Pulse {
-            frequency: measurement.frequency.unwrap_or(estimate.frequency),
-            time_zero: measurement.time_zero.unwrap_or(estimate.time_zero),
-        }
+        Some(trace)
     }
 
     /// The ground for migration and the depth axis. Without a scene, the receiver of the `middle`
     /// trace is taken to lie on the surface.
     fn half_space(&self, settings: &ProcessingSettings, middle: &Column) -> HalfSpace {
-        match &self.ground {
-            Some(ground) => HalfSpace {
-                velocity: settings.velocity.unwrap_or(ground.velocity),
-                surface: ground.surface,
-            },
-            None => HalfSpace {
-                velocity: settings.velocity.unwrap_or(DEFAULT_VELOCITY),
-                surface: middle.receiver[1],
-            },
-        }
-    }
-
-    /// The pulse, if there is a scene and it gives the waveform by a formula.
-    fn pulse_from_scene(&self) -> Option<Pulse> {
-        let scene = self.scene.as_ref()?;
-        let signal = &scene.first_waveform()?.signal;
-        let Signal::Formula { frequency, .. } = signal else {
-            return None;
+        let (velocity, surface) = match &self.ground {
+            Some(ground) => (ground.velocity, ground.surface),
+            None => (DEFAULT_VELOCITY, middle.receiver[1]),
         };
-        Some(Pulse {
-            frequency: *frequency,
-            time_zero: scene.sources[0].start + signal.duration()? / 2.0,
-        })
+        HalfSpace {
+            velocity: settings.velocity.unwrap_or(velocity),
+            layers: settings.layers.clone(),
+            surface,
+        }
     }
 }
 
-/// Estimates the pulse from a trace. The frequency is that of the spectrum's peak. Time zero is
-/// the first arrival, less the time that the direct wave takes through air.
-fn estimate_pulse(trace: &[f64], time_step: f64, column: &Column) -> Pulse {
-    // The first entry of the spectrum is the trace's mean.
-    let strongest = spectrum(trace, time_step)
-        .into_iter()
-        .skip(1)
-        .max_by(|a, b| a[1].total_cmp(&b[1]));
-    let frequency = match strongest {
-        Some([frequency, _]) => frequency,
-        None => DEFAULT_FREQUENCY / time_step,
-    };
-    let arrival = first_arrival(trace) as f64 * time_step;
-    let travel_time = distance(column.source, column.receiver) / LIGHT_SPEED;
-    Pulse {
-        frequency,
-        time_zero: (arrival - travel_time).max(0.0),
+impl Line<'_> {
+    /// Drops the columns that lie outside a section.
+    fn keep_section(&mut self, [from, to]: [f64; 2]) -> Result<()> {
+        self.columns
+            .retain(|column| (from..=to).contains(&column.place));
+        if !self.columns.is_empty() {
+            return Ok(());
+        }
+        let [start, end] = self.blank.line_span.map(|place| significant(place, 4));
+        let unit = match self.blank.horizontal_axis {
+            HorizontalAxis::TraceNumber => "in trace numbers",
+            _ => "m",
+        };
+        let [from, to] = [from, to].map(|place| significant(place, 4));
+        Err(Error::Request(format!(
+            "no trace lies between {from} and {to}: the line runs from {start} to {end} {unit}"
+        )))
+    }
+
+    /// Copies the raw traces of these columns into a B-scan. The nearest shot that is ready stands
+    /// in for one that is not.
+    pub fn raw_bscan(&self, columns: Vec<Column>) -> Result<Bscan> {
+        let dataset = self.dataset;
+        dataset.ensure_copy_fits(columns.len())?;
+        let mut traces = Vec::with_capacity(columns.len());
+        for column in &columns {
+            let trace = self.raw_trace(column);
+            traces.push(trace.ok_or_else(|| dataset.not_recorded(self.blank.component, &columns))?);
+        }
+        Ok(Bscan {
+            traces,
+            columns,
+            ..self.blank.clone()
+        })
+    }
+
+    /// One trace, less its background if the settings ask for the scattered field. It is `None` if
+    /// the receiver did not record the component.
+    fn raw_trace(&self, column: &Column) -> Option<Vec<f64>> {
+        let dataset = self.dataset;
+        let Some(shot) = nearest(&self.ready_shots, column.shot) else {
+            return Some(dataset.trace_set.zeros.clone());
+        };
+        let (receiver, component) = (column.receiver_index, self.blank.component);
+        let mut trace = dataset.copy_trace(receiver, component, shot)?;
+        if self.is_scattered
+            && let Some(background) = &dataset.background
+        {
+            subtract(&mut trace, background.trace(receiver, component, shot)?);
+        }
+        Some(trace)
     }
 }
 

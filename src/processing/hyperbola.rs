@@ -1,16 +1,65 @@
-//! The diffraction hyperbola of a pipe in a B-scan. `velocity_fit.rs` fits it to an echo.
+//! The diffraction hyperbola of a pipe in a B-scan. `fit/` fits it to an echo.
 
 use super::bscan::Bscan;
 use super::columns::{Column, DISTANCE_TOLERANCE};
 use super::half_space::{HalfSpace, bisect};
+use crate::base::units::LIGHT_SPEED;
 use crate::scene::{Hyperbola, Point};
 
+/// The reach of a shallow pipe is this many wavelengths, so that its limbs have some delay.
+const LEAST_REACH_IN_WAVELENGTHS: f64 = 0.6;
+/// On a coarse line the reach is this many spacings, so that a fit has at least seven traces.
+const LEAST_REACH_IN_TRACES: f64 = 3.5;
+
+/// A pick, with what it measures in its B-scan, in metres.
+pub(crate) struct PickRow {
+    pub pick: Hyperbola,
+    pub depth: f64,
+    pub reach: f64,
+}
+
 impl Hyperbola {
-    /// The B-scan's ground, with this hyperbola's velocity.
+    /// The least and the greatest velocity of a fit, in metres a second. The least is a little
+    /// below the velocity in water.
+    pub(super) const VELOCITIES: [f64; 2] = [LIGHT_SPEED / 10.0, LIGHT_SPEED];
+
+    /// Uniform ground of this hyperbola's velocity, under the B-scan's surface.
     pub fn half_space(&self, bscan: &Bscan) -> HalfSpace {
-        HalfSpace {
-            velocity: self.velocity,
-            ..bscan.half_space
+        HalfSpace::uniform(self.velocity, bscan.half_space.surface)
+    }
+
+    /// How far to each side of the apex a fit looks, in metres. Unless the user has chosen it, it is
+    /// the depth of the pipe's centre, where the rays are at 45°. That is enough of the limbs to
+    /// tell velocities apart, and takes in little of other echoes.
+    pub fn reach(&self, bscan: &Bscan) -> f64 {
+        self.reach.unwrap_or_else(|| {
+            let least = LEAST_REACH_IN_WAVELENGTHS * self.velocity / bscan.frequency;
+            let least = least.max(LEAST_REACH_IN_TRACES * bscan.trace_spacing().abs());
+            least.max(self.depth(bscan) + self.radius)
+        })
+    }
+
+    /// Its row of a table of picks.
+    #[cfg(feature = "window")]
+    pub fn row(&self, bscan: &Bscan) -> PickRow {
+        PickRow {
+            pick: *self,
+            depth: self.depth(bscan),
+            reach: self.reach(bscan),
+        }
+    }
+
+    /// The hyperbola with the same apex whose limb passes through a point of the B-scan.
+    #[cfg(any(test, feature = "window"))]
+    pub fn through(self, bscan: &Bscan, place: f64, time: f64) -> Self {
+        let is_too_fast = |velocity| {
+            let trial = Self { velocity, ..self };
+            trial.echo_time(bscan, trial.top(bscan), bscan.column_at(place)) < time
+        };
+        let [slowest, fastest] = Self::VELOCITIES;
+        Self {
+            velocity: bisect(slowest, fastest, is_too_fast),
+            ..self
         }
     }
 
@@ -28,12 +77,16 @@ impl Hyperbola {
 
     /// The echo's time in each trace, in seconds on the simulation's clock.
     pub fn curve(&self, bscan: &Bscan) -> Vec<f64> {
+        self.times_at(bscan, &bscan.columns)
+    }
+
+    /// The same, in only these columns.
+    pub(super) fn times_at(&self, bscan: &Bscan, columns: &[Column]) -> Vec<f64> {
         let top = self.top(bscan);
-        bscan
-            .columns
+        let times = columns
             .iter()
-            .map(|column| self.echo_time(bscan, top, column))
-            .collect()
+            .map(|column| self.echo_time(bscan, top, column));
+        times.collect()
     }
 
     /// The depth of the top of the pipe, in metres.

@@ -1,6 +1,9 @@
 //! Reads values between the samples of a trace.
 
 use std::f64::consts::PI;
+use std::ops::{Mul, Sub};
+
+use num_traits::Zero;
 
 use crate::base::error::Result;
 use crate::base::host_memory::ensure_fits_host;
@@ -9,13 +12,16 @@ use crate::base::host_memory::ensure_fits_host;
 const LANCZOS_LOBES: f64 = 6.0;
 
 /// The value at a fractional index. It is linear between samples, and zero outside them.
-pub(super) fn value_at(values: &[f64], index: f64) -> f64 {
+pub(super) fn value_at<T>(values: &[T], index: f64) -> T
+where
+    T: Copy + Zero + Sub<Output = T> + Mul<f64, Output = T>,
+{
     let whole = index as usize;
     match values.get(whole..) {
         Some([before, after, ..]) if index >= 0.0 => {
-            before + (after - before) * (index - whole as f64)
+            *before + (*after - *before) * (index - whole as f64)
         }
-        _ => 0.0,
+        _ => T::zero(),
     }
 }
 

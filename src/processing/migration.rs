@@ -38,7 +38,7 @@ const EVEN_TOLERANCE: f64 = 1e-7;
 /// Traces have a common offset if their offsets agree to this many wavelengths.
 const OFFSET_TOLERANCE: f64 = 0.02;
 
-/// Migrates a B-scan at its one velocity. The result keeps the time axis, with the times that
+/// Migrates a B-scan through its half-space. The result keeps the time axis, with the times that
 /// source and receiver would give at zero offset.
 pub(super) fn migrate(bscan: &mut Bscan) -> Result<()> {
     ensure_common_offset_line(bscan)?;
@@ -190,7 +190,7 @@ impl<'a> Summation<'a> {
             .flat_map(|column| [column.source, column.receiver].map(|at| at[0] - column.place))
             .fold(0.0, |greatest, across| across.abs().max(greatest));
         let longest_time = bscan.samples() as f64 * bscan.time_step + bscan.start - bscan.time_zero;
-        let fastest = bscan.half_space.velocity.max(LIGHT_SPEED);
+        let fastest = bscan.half_space.fastest().max(LIGHT_SPEED);
         let in_reach = fastest * longest_time / 2.0 + 2.0 * (antenna_distance + table_spacing);
         let places = || bscan.columns.iter().map(|column| column.place);
         let row_at = |sample: usize| bscan.traces.iter().map(|trace| trace[sample]).collect();
@@ -215,7 +215,9 @@ impl<'a> Summation<'a> {
         let apex_time = sample as f64 * bscan.time_step - time_zero;
         let surface_time =
             self.travel_time(source_height, 0.0, 0.0) + self.travel_time(receiver_height, 0.0, 0.0);
-        let depth = (apex_time - surface_time) * bscan.half_space.velocity / 2.0;
+        let depth = bscan
+            .half_space
+            .depth_after((apex_time - surface_time) / 2.0);
         if depth <= 0.0 {
             return vec![0.0; bscan.columns.len()];
         }
@@ -346,6 +348,7 @@ mod tests {
                 source: [place - 0.03, height],
                 receiver: [place + 0.03, height],
                 place,
+                index: shot,
                 shot,
                 receiver_index: 0,
             }
@@ -362,10 +365,9 @@ mod tests {
             start: 0.0,
             time_zero: 1e-9,
             frequency: 1e9,
-            half_space: HalfSpace {
-                velocity: 1e8,
-                surface: 0.0,
-            },
+            half_space: HalfSpace::uniform(1e8, 0.0),
+            line_span: [0.0; 2],
+            has_scene: false,
             is_scattered: false,
             is_measured: false,
             history: Pipeline::default(),

@@ -69,7 +69,7 @@ impl Filter {
             Self::Agc => &[AGC_WINDOW],
             Self::BandPass => &[LOW_CORNER, HIGH_CORNER],
             Self::Gain => &[GAIN_POWER],
-            Self::Background | Self::Migration | Self::Envelope => &[],
+            Self::PointToLine | Self::Background | Self::Migration | Self::Envelope => &[],
         }
     }
 }

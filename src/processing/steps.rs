@@ -9,11 +9,13 @@ pub(crate) enum Filter {
     TimeZero,
     /// Subtracts each trace's running mean, which removes low-frequency drift ("wow").
     Dewow,
+    /// Bleistein's filter, which gives the traces of a point source the form of a line source's.
+    PointToLine,
     /// Background removal, which subtracts the median trace.
     Background,
     /// A zero-phase Butterworth band-pass filter.
     BandPass,
-    /// Kirchhoff migration at one velocity.
+    /// Kirchhoff migration.
     Migration,
     /// A gain that grows as a power of time.
     Gain,
@@ -26,6 +28,7 @@ pub(crate) enum Filter {
 named!(Filter {
     TimeZero => "time-zero",
     Dewow => "dewow",
+    PointToLine => "3d-to-2d",
     Background => "background",
     BandPass => "band-pass",
     Migration => "migrate",
@@ -41,6 +44,7 @@ impl Filter {
         match self {
             Self::TimeZero => "Time zero",
             Self::Dewow => "Dewow",
+            Self::PointToLine => "3D to 2D",
             Self::Background => "Remove background",
             Self::BandPass => "Band-pass",
             Self::Migration => "Migrate",
@@ -55,6 +59,9 @@ impl Filter {
         match self {
             Self::TimeZero => "Counts time from when the middle of the pulse leaves the source",
             Self::Dewow => "Removes slow drift by subtracting each trace's running mean",
+            Self::PointToLine => {
+                "Makes measured traces like those of a 2D simulation, which it leaves as they are"
+            }
             Self::Background => {
                 "Removes the direct wave and flat layers by subtracting the median trace"
             }
@@ -94,6 +101,12 @@ impl Pipeline {
     /// Whether one of its steps has this filter.
     pub fn has(&self, filter: Filter) -> bool {
         self.0.iter().any(|step| step.filter == filter)
+    }
+
+    /// The time zero that the user has given to its time-zero step, if any, in seconds.
+    pub fn time_zero(&self) -> Option<f64> {
+        let step = self.0.iter().find(|step| step.filter == Filter::TimeZero)?;
+        Some(step.values?[0])
     }
 
     /// The processing that a picture gets unless the user asks for another.

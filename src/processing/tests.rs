@@ -259,10 +259,8 @@ fn assert_hyperbolas_fit(dataset: &Dataset, raw: &Bscan, permittivity: f64, case
     };
     // A user drags the apex onto the echo, and then a limb onto the echo's far end.
     let on_apex = Hyperbola {
-        place: PIPE_TOP[0],
-        time: echo_time(PIPE_TOP[0]),
-        velocity: 2.5e8,
         radius: PIPE_RADIUS,
+        ..Hyperbola::new(PIPE_TOP[0], echo_time(PIPE_TOP[0]), 2.5e8)
     };
     let far_end = PIPE_TOP[0] + 0.42;
     let dragged = on_apex.through(raw, far_end, echo_time(far_end));
@@ -272,7 +270,8 @@ fn assert_hyperbolas_fit(dataset: &Dataset, raw: &Bscan, permittivity: f64, case
         time: on_apex.time + 0.3e-9,
         ..on_apex
     };
-    for hyperbola in [dragged, poor_start.fitted(raw)] {
+    let fit = dataset.fit(&ProcessingSettings::default(), poor_start, None);
+    for hyperbola in [dragged, fit.unwrap().hyperbola] {
         let found = hyperbola.half_space(raw).permittivity();
         let error = (found / permittivity - 1.0).abs();
         assert!(error < 0.1, "{case}: εr {found}");

@@ -3,7 +3,7 @@
 //! Each point of a curve is a place on the horizontal axis, and a time in seconds from the first
 //! sample.
 
-use crate::base::units::{counted, significant};
+use crate::base::units::{counted, significant, with_uncertainty};
 use crate::processing::{Bscan, HorizontalAxis};
 use crate::scene::{Hyperbola, Ruler};
 
@@ -54,13 +54,25 @@ impl Bscan {
             .collect()
     }
 
+    /// The points of a pick that lie within its reach. In a gather they are all of them.
+    #[cfg(feature = "window")]
+    pub fn reach_curve(&self, pick: &Hyperbola) -> Vec<[f64; 2]> {
+        let reach = pick.reach(self) + self.trace_spacing().abs() / 2.0;
+        let mut curve = self.pick_curve(pick);
+        curve.retain(|[place, _]| self.is_gather() || (place - pick.place).abs() <= reach);
+        curve
+    }
+
     /// The velocity that a pick measures, the relative permittivity that gives it, and the depth.
     pub fn pick_label(&self, pick: &Hyperbola) -> String {
+        let depth = match pick.uncertainty {
+            Some(uncertainty) => with_uncertainty(pick.depth(self), uncertainty.depth),
+            None => significant(pick.depth(self), 3),
+        };
         format!(
-            "{} m/ns, εr {}, {} m deep",
+            "{} m/ns, εr {}, {depth} m deep",
             significant(1e-9 * pick.velocity, 3),
             significant(pick.half_space(self).permittivity(), 2),
-            significant(pick.depth(self), 3)
         )
     }
 

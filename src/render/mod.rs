@@ -19,6 +19,7 @@ mod material_colours;
 mod probes;
 mod radargram;
 mod section;
+mod semblance;
 mod ticks;
 mod time_lapse;
 

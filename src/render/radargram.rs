@@ -10,7 +10,7 @@ use super::colour::{
 use super::ticks::ticks;
 use crate::base::precision::peak;
 use crate::base::units::significant;
-use crate::processing::{Bscan, Ground};
+use crate::processing::{Bscan, Ground, Processed};
 use crate::scene::Marks;
 
 /// The width and height of the plot of a figure, in pixels, as are the distances below.
@@ -39,12 +39,10 @@ pub(crate) struct Decoration<'a> {
 }
 
 /// Draws a B-scan, with its processing steps under the title. The B-scan of another run may stand
-/// `beside` it, on the same colour scale.
-pub(crate) fn bscan_figure(
-    bscan: &Bscan,
-    beside: Option<&Bscan>,
-    decoration: Decoration,
-) -> RgbaImage {
+/// beside it, on the same colour scale.
+pub(crate) fn bscan_figure(processed: &Processed, decoration: Decoration) -> RgbaImage {
+    let bscan = &processed.bscan;
+    let beside = processed.other.as_ref();
     let rect = Rect::at([LEFT_MARGIN, TOP_MARGIN + SUBTITLE_HEIGHT], PLOT_SIZE);
     let second_rect = Rect::at([rect.right + PLOT_GAP, rect.top], PLOT_SIZE);
     let last_rect = if beside.is_some() { second_rect } else { rect };
@@ -62,6 +60,10 @@ pub(crate) fn bscan_figure(
             marks: &Marks::default(),
         };
         plot.draw(&mut canvas, bare);
+    }
+    if let Some(agreement) = processed.agreement {
+        let position = [last_rect.right, 24.0];
+        canvas.text(&agreement.to_string(), position, Align::Right, LABEL_SIZE);
     }
     plot.draw_colour_bar(&mut canvas, decoration.scale);
     canvas.image
@@ -111,8 +113,15 @@ impl<'a> BscanPlot<'a> {
 
         let mut subtitle = bscan.history.written(3).replace(',', ", ");
         if bscan.has_depth() {
-            let velocity = significant(bscan.half_space.velocity * 1e-9, 3);
-            subtitle += &format!("; depth at {velocity} m/ns");
+            let ground = &bscan.half_space;
+            let velocities = ground
+                .layers
+                .iter()
+                .map(|layer| layer.velocity)
+                .chain([ground.velocity]);
+            let velocities =
+                Vec::from_iter(velocities.map(|velocity| significant(velocity * 1e-9, 3)));
+            subtitle += &format!("; depth at {} m/ns", velocities.join(", "));
         }
         canvas.text(&subtitle, [left, 52.0], Align::Left, SMALL_SIZE);
     }
@@ -143,6 +152,10 @@ impl<'a> BscanPlot<'a> {
         let bscan = self.bscan;
         let picks = marks.picks.iter().filter(|_| bscan.shows_hyperbolas());
         for pick in picks {
+            let [left, right] = self.span;
+            if !(left..=right).contains(&pick.place) {
+                continue;
+            }
             let mut curve = bscan.pick_curve(pick);
             curve.retain(|&[_, time]| time <= bscan.duration());
             self.draw_mark(canvas, &curve, PICK_COLOUR);

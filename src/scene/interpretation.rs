@@ -11,6 +11,8 @@ pub(crate) struct Interpretation {
     pub steps: Option<String>,
     /// The velocity for migration and the depth axis, in metres a second. `None` takes the scene's.
     pub velocity: Option<f64>,
+    /// The layers that lie above the ground of that velocity, from the surface down.
+    pub layers: Vec<VelocityLayer>,
     /// How much more sensitive than usual the colour scale is, in decibels.
     pub contrast: f32,
     pub style: BscanStyle,
@@ -23,6 +25,20 @@ impl Interpretation {
     pub const VELOCITIES: [f64; 2] = [LIGHT_SPEED / 100.0, 3e8];
     /// The least and the greatest contrast, in decibels.
     pub const CONTRASTS: [f64; 2] = [-120.0, 120.0];
+}
+
+/// A flat layer of the ground that migration and the depth axis assume.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct VelocityLayer {
+    /// Its thickness, in metres.
+    pub thickness: f64,
+    /// The velocity in it, in metres a second.
+    pub velocity: f64,
+}
+
+impl VelocityLayer {
+    /// The least and the greatest thickness, in metres.
+    pub(crate) const THICKNESSES: [f64; 2] = [1e-4, 1e4];
 }
 
 /// How the amplitudes of a B-scan are drawn.
@@ -50,6 +66,9 @@ named!(BscanStyle {
 pub(crate) struct Marks {
     pub picks: Vec<Hyperbola>,
     pub ruler: Option<Ruler>,
+    /// The x of the scene at which a measured line that it is compared with has its position 0, in
+    /// metres. `None` puts the first traces of the two together.
+    pub line_origin: Option<f64>,
 }
 
 impl Marks {
@@ -59,6 +78,8 @@ impl Marks {
     pub const TIMES: [f64; 2] = [0.0, 1e-2];
     /// The least and the greatest radius of a pick, in metres.
     pub const RADII: [f64; 2] = [0.0, 1e3];
+    /// The least and the greatest reach of a pick, in metres.
+    pub const REACHES: [f64; 2] = [1e-4, 1e4];
 }
 
 /// The echo of a buried pipe, as a curve to lay over a B-scan. How wide it opens gives the
@@ -73,6 +94,32 @@ pub(crate) struct Hyperbola {
     pub velocity: f64,
     /// The pipe's radius, in metres.
     pub radius: f64,
+    /// How far to each side of the apex a fit looks, in metres. `None` lets it follow the depth.
+    pub reach: Option<f64>,
+    /// It is `None` unless the curve is still as a fit has left it.
+    pub uncertainty: Option<Uncertainty>,
+}
+
+impl Hyperbola {
+    /// The curve of a thin pipe, which has not been fitted.
+    pub fn new(place: f64, time: f64, velocity: f64) -> Self {
+        Self {
+            place,
+            time,
+            velocity,
+            radius: 0.0,
+            reach: None,
+            uncertainty: None,
+        }
+    }
+}
+
+/// The standard uncertainties of what a fit measures, in metres and in metres a second.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Uncertainty {
+    pub position: f64,
+    pub depth: f64,
+    pub velocity: f64,
 }
 
 /// A straight line between two points of a B-scan. Each end is a place on the horizontal axis, and

@@ -46,7 +46,8 @@ pub(crate) use diffusion::{Diffusion, DiffusionSource, Probe, Supply, TimeLapse}
 pub(crate) use domain::{Domain, Mean, Smoothing, TimeWindow};
 #[cfg(feature = "window")]
 pub(crate) use edit::{Addition, AntennaPair, LIBRARY, LibraryMaterial, LineKind};
-pub(crate) use interpretation::{BscanStyle, Hyperbola, Interpretation, Marks, Ruler};
+pub use interpretation::VelocityLayer;
+pub(crate) use interpretation::{BscanStyle, Hyperbola, Interpretation, Marks, Ruler, Uncertainty};
 pub(crate) use material::{Material, Pole, PoleTerm};
 pub(crate) use object::{Body, Filling, FractalBox, Object, RoughSurface, Shape, Side};
 pub(crate) use output::{GeometryView, Region, RegionLattice, SnapshotRequest, SnapshotTime};
@@ -54,6 +55,6 @@ pub(crate) use patch::{PaintedElements, Patch, PatchFile};
 pub(crate) use pml::{Grading, PmlSettings};
 pub(crate) use point::{Point, bounds};
 pub(crate) use soil::Soil;
-pub(crate) use table::{Outside, Table};
+pub(crate) use table::{Interpolation, Outside, Table};
 pub(crate) use timeline::Timeline;
 pub(crate) use waveform::{Pulse, Signal, Waveform};

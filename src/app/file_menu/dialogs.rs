@@ -8,6 +8,7 @@ use crate::app::files::{
 };
 use crate::app::state::App;
 use crate::app::workers::{OtherRun, ProcessingRequest};
+use crate::format::field::ReadOptions;
 use crate::processing::Comparison;
 
 impl App {
@@ -49,11 +50,16 @@ impl App {
                 self.save_to(context, with_scene_extension(path), then);
             }
             (Purpose::Compare, PickerAnswer::Chosen(path)) => {
-                let request = ProcessingRequest::SetOtherRun(OtherRun::File(path));
+                let request =
+                    ProcessingRequest::SetOtherRun(OtherRun::File(path, ReadOptions::default()));
                 self.workers.send_to_processor(request);
                 self.radargram.processing.comparison = Some(Comparison::SideBySide);
             }
-            (Purpose::Open | Purpose::Compare | Purpose::Save { .. }, PickerAnswer::Cancel) => {}
+            (Purpose::SavePicks, PickerAnswer::Chosen(path)) => self.save_picks(path),
+            (
+                Purpose::Open | Purpose::Compare | Purpose::SavePicks | Purpose::Save { .. },
+                PickerAnswer::Cancel,
+            ) => {}
             (Purpose::Export(mut form), answer) => {
                 if let PickerAnswer::Chosen(path) = answer {
                     form.set_output(&path);

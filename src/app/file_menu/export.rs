@@ -7,18 +7,23 @@ use crate::base::precision::Precision;
 use crate::format::export::{Export, FileKind};
 use crate::format::refuse_to_overwrite;
 use crate::processing::{Comparison, Pipeline, ProcessingSettings, TraceChoice};
+use crate::scene::Marks;
 
 impl App {
     /// The export that the form and the settings on screen describe.
     pub(super) fn export_of(&self, form: &ExportForm, kind: FileKind) -> Export {
         let mut processing = self.radargram.processing.clone();
-        if kind == FileKind::Hdf5 {
+        // A picture shows the part of the line that is in view, and a file of numbers has all of it.
+        let bscan = self.radargram.bscan().filter(|_| kind.is_picture());
+        processing.section = bscan.and_then(|bscan| self.plots.places_in_view(bscan));
+        processing.section = processing.section.map(|ends| ends.map(Marks::rounded));
+        if kind == FileKind::Hdf5 && (!form.is_processed || form.series.is_some()) {
             processing = ProcessingSettings::default();
         } else if !form.is_processed {
             processing.pipeline = Pipeline::default();
             processing.comparison = None;
         }
-        if kind != FileKind::Png && processing.comparison == Some(Comparison::SideBySide) {
+        if kind != FileKind::Png && processing.comparison != Some(Comparison::Difference) {
             processing.comparison = None;
         }
         if form.has_all_receivers && self.offers_all_receivers(kind) {
@@ -44,7 +49,7 @@ impl App {
     pub(super) fn offers_all_receivers(&self, kind: FileKind) -> bool {
         let is_data = matches!(kind, FileKind::Csv | FileKind::Segy | FileKind::Dzt);
         let processed = self.radargram.processed();
-        is_data && processed.is_some_and(|shown| shown.bscan.columns.len() < shown.recorded_traces)
+        is_data && processed.is_some_and(|shown| shown.line_traces < shown.recorded_traces)
     }
 
     /// Whether the open scene is a diffusion, and there are no stored traces to export instead of
@@ -78,14 +83,16 @@ impl App {
                 .flat_map(|reading| reading.options.arguments()),
         );
         if let Some(comparison) = export.processing.comparison {
-            let OtherRun::File(other) = self.radargram.processed()?.other_run.as_ref()? else {
+            let OtherRun::File(other, reading) = self.radargram.processed()?.other_run.as_ref()?
+            else {
                 return None;
             };
             let option = match comparison {
-                Comparison::SideBySide => "--beside",
+                Comparison::SideBySide | Comparison::Wipe => "--beside",
                 Comparison::Difference => "--minus",
             };
             words.extend([option.to_owned(), other.to_string_lossy().into_owned()]);
+            words.extend(reading.arguments());
         }
         if let Some(document) = &self.document
             && !self.is_unsaved()
@@ -105,7 +112,7 @@ impl App {
     pub(super) fn check_export(&self, export: &Export, kind: FileKind) -> Result<(), String> {
         let mut inputs = vec![self.source.clone()];
         if let Some(processed) = self.radargram.processed()
-            && let Some(OtherRun::File(other)) = &processed.other_run
+            && let Some(OtherRun::File(other, _)) = &processed.other_run
         {
             inputs.push(other.clone());
         }
@@ -117,7 +124,7 @@ impl App {
                 return Err("The scene has not finished opening yet.".to_owned());
             }
             inputs.extend_from_slice(&document.scene.inputs);
-        } else if kind == FileKind::Gif || (kind == FileKind::Hdf5 && self.files.reading.is_none())
+        } else if kind == FileKind::Gif || (!export.has_bscan(kind) && self.files.reading.is_none())
         {
             return Err("This format needs a scene, and the open result has none.".to_owned());
         }

@@ -46,7 +46,8 @@ const FORMATS: [Format; 6] = [
     Format {
         kind: FileKind::Hdf5,
         label: "HDF5",
-        description: "Every receiver's raw traces in gprMax's layout, with the scene.",
+        description: "Every receiver's raw traces in gprMax's layout, with the scene. Processed \
+                      traces are written with their axes instead.",
     },
 ];
 
@@ -183,12 +184,11 @@ impl App {
             &mut form.is_processed,
             "Apply the processing that is on screen",
         );
-        ui.add_enabled(kind != FileKind::Hdf5, processing);
+        ui.add(processing);
         if self.offers_all_receivers(kind) {
             let label = format!(
                 "All {} traces of every receiver, not only the {} on screen",
-                processed.recorded_traces,
-                processed.bscan.columns.len()
+                processed.recorded_traces, processed.line_traces
             );
             ui.checkbox(&mut form.has_all_receivers, label);
         }

@@ -4,5 +4,6 @@ mod dialogs;
 mod export;
 mod export_dialog;
 mod open;
+mod picks;
 mod save;
 mod series_form;

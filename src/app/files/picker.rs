@@ -17,8 +17,10 @@ const LIST_HEIGHT: f32 = 220.0;
 /// What the file is chosen for.
 pub enum Purpose {
     Open,
-    /// It is the result to compare the radargram with.
+    /// It is the result or the measured line to compare the radargram with.
     Compare,
+    /// It is the table to write the picks to.
+    SavePicks,
     Save {
         /// What to do once the scene is saved.
         then: Option<Intent>,
@@ -31,7 +33,8 @@ impl Purpose {
     fn title(&self) -> &'static str {
         match self {
             Self::Open => "Open a scene, a gprMax model, a result or a measured line",
-            Self::Compare => "Choose the result to compare with",
+            Self::Compare => "Choose the result or the measured line to compare with",
+            Self::SavePicks => "Save the picks as a table",
             Self::Save { .. } => "Save the scene",
             Self::Export(_) => "Choose the file to export to",
         }
@@ -43,6 +46,7 @@ impl Purpose {
         match self {
             Self::Open => [&["toml", "in"][..], &traces].concat(),
             Self::Compare => traces,
+            Self::SavePicks => vec!["csv"],
             Self::Save { .. } => vec!["toml"],
             Self::Export(_) => vec!["png", "gif", "csv", "sgy", "segy", "dzt", "h5", "hdf5"],
         }
@@ -215,7 +219,7 @@ impl Picker {
         match self.purpose {
             Purpose::Open | Purpose::Compare => "Open",
             Purpose::Save { .. } if self.would_replace() => "Replace",
-            Purpose::Save { .. } => "Save here",
+            Purpose::Save { .. } | Purpose::SavePicks => "Save here",
             Purpose::Export(_) => "Choose",
         }
     }

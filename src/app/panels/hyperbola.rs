@@ -2,15 +2,15 @@
 
 use egui::{Grid, Ui};
 
-use crate::app::state::{Playback, RadargramView};
+use crate::app::state::{App, RadargramView};
 use crate::app::widgets::{Unit, number_field};
-use crate::app::workers::{ProcessingRequest, Workers};
-use crate::base::units::{LIGHT_SPEED, metres, significant, tidy};
-use crate::processing::{Bscan, Filter, Ground};
+use crate::app::workers::{ProcessedRadargram, ProcessingRequest};
+use crate::base::units::{
+    LIGHT_SPEED, metres, round_to_digits, significant, tidy, with_uncertainty,
+};
+use crate::processing::{Bscan, DEFAULT_VELOCITY, Filter, Ground};
 use crate::scene::{Hyperbola, Marks, bounds};
 
-/// The velocity of a new hyperbola, in metres a second. It is typical of soil.
-const FIRST_VELOCITY: f64 = 1e8;
 /// The time of a new hyperbola's apex, as a fraction of the B-scan's duration, when the shot on
 /// screen does not give one.
 const DEFAULT_APEX_TIME: f64 = 0.4;
@@ -23,55 +23,128 @@ const VELOCITY_STEP: f64 = 1e5;
 /// The rows of the table, in the order of [`table_column`].
 const TABLE_ROWS: [&str; 3] = ["Velocity", "Permittivity", "Depth"];
 
-/// Shows the checkbox that lays a hyperbola on the B-scan, and the hyperbola's controls.
-pub(super) fn hyperbola_ui(
-    ui: &mut Ui,
-    radargram: &mut RadargramView,
-    bscan: &Bscan,
-    playback: Option<&Playback>,
-    workers: &Workers,
-) {
-    let mut is_shown = !radargram.marks.picks.is_empty();
-    if ui
-        .checkbox(&mut is_shown, "Measure with a hyperbola")
-        .changed()
-    {
-        radargram.marks.picks = Vec::from_iter(is_shown.then(|| new_hyperbola(bscan, playback)));
-    }
-    if radargram.marks.picks.len() > 1 {
-        picks_ui(ui, radargram, bscan);
-    }
-    let Some(index) = radargram.active_pick() else {
-        return;
-    };
-    let hyperbola = &mut radargram.marks.picks[index];
-    if bscan.has(Filter::Migration) {
-        ui.weak("Migration has collapsed the hyperbolas. Switch it off to measure one.");
-        return;
+impl App {
+    /// Shows the checkbox that lays a hyperbola on the B-scan, and the hyperbola's controls.
+    pub(super) fn hyperbola_ui(&mut self, ui: &mut Ui, bscan: &Bscan) {
+        let mut is_shown = !self.radargram.marks.picks.is_empty();
+        let checkbox = ui
+            .checkbox(&mut is_shown, "Measure with a hyperbola")
+            .on_hover_text("You can also double-click an apex, which fits it at once");
+        if checkbox.changed() {
+            self.radargram.marks.picks =
+                Vec::from_iter(is_shown.then(|| self.new_hyperbola(bscan)));
+        }
+        if self.radargram.marks.picks.len() > 1 {
+            picks_ui(ui, &mut self.radargram, bscan);
+        }
+        let Some(index) = self.radargram.active_pick() else {
+            return;
+        };
+        if bscan.has(Filter::Migration) {
+            ui.weak("Migration has collapsed the hyperbolas. Switch it off to measure one.");
+            return;
+        }
+        self.active_pick_ui(ui, index, bscan);
+        let pick = self.radargram.marks.picks[index];
+        ui.horizontal_wrapped(|ui| self.pick_buttons_ui(ui, pick, bscan));
     }
 
-    let picture = radargram.picture.as_ref();
-    let ground = picture.and_then(|picture| picture.processed.ground.as_ref());
-    table_ui(ui, hyperbola, bscan, ground);
-    ui.horizontal(|ui| {
+    /// Shows what the pick with this index measures, and the values that its fit assumes.
+    fn active_pick_ui(&mut self, ui: &mut Ui, index: usize, bscan: &Bscan) {
+        let radargram = &mut self.radargram;
+        let hyperbola = &mut radargram.marks.picks[index];
+        let processed = radargram.picture.as_ref().map(|picture| &picture.processed);
+        // Beside a measured line it is that line which is fitted, and its ground is not known.
+        let fits_own_traces = |shown: &&ProcessedRadargram| {
+            shown.line_origin.is_none() || shown.processing.comparison.is_none()
+        };
+        let ground = processed
+            .filter(fits_own_traces)
+            .and_then(|shown| shown.ground.as_ref());
+        table_ui(ui, hyperbola, bscan, ground);
+        if let Some((fitted, doubts)) = &radargram.doubts
+            && fitted == hyperbola
+        {
+            for doubt in doubts {
+                ui.colored_label(ui.visuals().warn_fg_color, format!("Take care: {doubt}."));
+            }
+        }
+        let before = *hyperbola;
+        let wants_fit = ui
+            .horizontal(|ui| radius_ui(ui, hyperbola, bscan, ground))
+            .inner;
+        ui.horizontal(|ui| reach_ui(ui, hyperbola, bscan));
+        if *hyperbola != before {
+            hyperbola.uncertainty = None;
+        }
+        if wants_fit {
+            self.workers
+                .send_to_processor(ProcessingRequest::Fit(*hyperbola));
+        }
+    }
+
+    fn pick_buttons_ui(&mut self, ui: &mut Ui, pick: Hyperbola, bscan: &Bscan) {
         let fit = ui
             .button("Fit to the echo")
             .on_hover_text("Finds the hyperbola that best matches the echo near this apex");
         if fit.clicked() {
-            workers.send_to_processor(ProcessingRequest::Fit(*hyperbola));
+            self.message = None;
+            self.workers.send_to_processor(ProcessingRequest::Fit(pick));
         }
         if ui.button("Use its velocity").clicked() {
-            let rounded = (hyperbola.velocity / VELOCITY_STEP).round() * VELOCITY_STEP;
-            radargram.processing.velocity = Some(rounded);
+            let rounded = (pick.velocity / VELOCITY_STEP).round() * VELOCITY_STEP;
+            self.radargram.processing.velocity = Some(rounded);
+            self.radargram.processing.layers.clear();
         }
-    });
-    ui.horizontal(|ui| radius_ui(ui, hyperbola, bscan, ground, workers));
-    let another = ui
-        .button("Add another pick")
-        .on_hover_text("Keeps this hyperbola where it is, and adds one for the next echo");
-    if another.clicked() {
-        radargram.marks.picks.push(new_hyperbola(bscan, playback));
-        radargram.active_pick = usize::MAX;
+        let another = ui
+            .button("Add another pick")
+            .on_hover_text("Keeps this hyperbola where it is, and adds one for the next echo");
+        if another.clicked() {
+            let pick = self.new_hyperbola(bscan);
+            self.radargram.add_pick(pick);
+        }
+        if ui
+            .button("Save picks…")
+            .on_hover_text("Writes them as a CSV table")
+            .clicked()
+        {
+            self.choose_file_for_picks();
+        }
+        if let Some(document) = &mut self.document
+            && ui
+                .button("Add to the scene")
+                .on_hover_text("Puts an iron pipe where this pick says")
+                .clicked()
+        {
+            let item = document.edit(|scene| scene.add_pipe_under(pick.top(bscan), pick.radius));
+            self.selection = vec![item];
+        }
+    }
+
+    /// A hyperbola whose apex is at the trace and the instant on screen, if an echo from the ground
+    /// could be there. Otherwise its apex is near the middle of the view.
+    fn new_hyperbola(&self, bscan: &Bscan) -> Hyperbola {
+        let [left, right] = self.plots.places_in_view(bscan).unwrap_or(bscan.span());
+        let mut place = bscan.column_at(left.midpoint(right)).place;
+        let mut time = bscan.start + DEFAULT_APEX_TIME * bscan.duration();
+        // The echo of the surface lasts for about one period.
+        let earliest = bscan.time_of_depth(0.0) + 1.0 / bscan.frequency;
+        let latest = LATEST_APEX_TIME * bscan.duration();
+        if let Some(playback) = &self.playback
+            && let Some(column) = bscan
+                .columns
+                .iter()
+                .find(|column| column.shot == playback.trace())
+            && (earliest..latest).contains(&(playback.time() - bscan.start))
+        {
+            place = column.place;
+            time = playback.time();
+        }
+        Hyperbola::new(
+            Marks::rounded(place),
+            Marks::rounded(time),
+            DEFAULT_VELOCITY,
+        )
     }
 }
 
@@ -96,43 +169,46 @@ fn picks_ui(ui: &mut Ui, radargram: &mut RadargramView, bscan: &Bscan) {
     }
 }
 
-/// A hyperbola whose apex is at the trace and the instant on screen, if an echo from the ground
-/// could be there. Otherwise its apex is near the middle of the B-scan.
-fn new_hyperbola(bscan: &Bscan, playback: Option<&Playback>) -> Hyperbola {
-    let mut hyperbola = Hyperbola {
-        place: bscan.columns[bscan.columns.len() / 2].place,
-        time: bscan.start + DEFAULT_APEX_TIME * bscan.duration(),
-        velocity: FIRST_VELOCITY,
-        radius: 0.0,
-    };
-    // The echo of the surface lasts for about one period.
-    let earliest = bscan.time_of_depth(0.0) + 1.0 / bscan.frequency;
-    let latest = LATEST_APEX_TIME * bscan.duration();
-    if let Some(playback) = playback
-        && let Some(column) = bscan.columns.get(playback.trace())
-        && (earliest..latest).contains(&(playback.time() - bscan.start))
-    {
-        hyperbola.place = column.place;
-        hyperbola.time = playback.time();
+/// Sets how far to each side of the apex a fit looks.
+fn reach_ui(ui: &mut Ui, hyperbola: &mut Hyperbola, bscan: &Bscan) {
+    let label = ui.label("Reach").on_hover_text(
+        "How far to each side of the apex a fit looks. The side handles stand there.",
+    );
+    let mut reach = round_to_digits(hyperbola.reach(bscan), 3);
+    let [least, greatest] = Marks::REACHES;
+    let field = number_field(
+        ui,
+        &mut reach,
+        Unit::METRES,
+        least..=greatest,
+        bscan.wavelength() / 100.0,
+    );
+    if field.labelled_by(label.id).changed() {
+        hyperbola.reach = Some(reach);
     }
-    hyperbola.place = Marks::rounded(hyperbola.place);
-    hyperbola.time = Marks::rounded(hyperbola.time);
-    hyperbola
+    if hyperbola.reach.is_some()
+        && ui
+            .small_button("auto")
+            .on_hover_text("Let the reach follow the depth")
+            .clicked()
+    {
+        hyperbola.reach = None;
+    }
 }
 
-/// Sets the radius of the pipe. If the scene is known, a button offers the true radius.
+/// Sets the radius of the pipe. If the scene is known, a button offers the true radius. Returns
+/// whether that was clicked.
 fn radius_ui(
     ui: &mut Ui,
     hyperbola: &mut Hyperbola,
     bscan: &Bscan,
     ground: Option<&Ground>,
-    workers: &Workers,
-) {
+) -> bool {
     let true_radius = nearest_target_radius(hyperbola, bscan, ground);
     let label = ui.label("Pipe radius").on_hover_text(
         "If you leave the radius of a thick pipe at zero, the measured velocity is too high",
     );
-    let wavelength = bscan.half_space.velocity / bscan.frequency;
+    let wavelength = bscan.wavelength();
     let radius = &mut hyperbola.radius;
     let [least, greatest] = Marks::RADII;
     number_field(
@@ -152,9 +228,10 @@ fn radius_ui(
             .on_hover_text("Use the true radius of the nearest target, and fit again");
         if button.clicked() {
             hyperbola.radius = true_radius;
-            workers.send_to_processor(ProcessingRequest::Fit(*hyperbola));
+            return true;
         }
     }
+    false
 }
 
 /// Half the width of the target that is nearest to the hyperbola's pipe, in metres.
@@ -180,7 +257,15 @@ struct TrueValues<'a> {
 fn table_ui(ui: &mut Ui, hyperbola: &Hyperbola, bscan: &Bscan, ground: Option<&Ground>) {
     let top = hyperbola.top(bscan);
     let surface = bscan.half_space.surface;
-    let measured = table_column(hyperbola.velocity, surface - top[1]);
+    let mut measured = table_column(hyperbola.velocity, surface - top[1]);
+    if let Some(uncertainty) = hyperbola.uncertainty {
+        let velocity = with_uncertainty(1e-9 * hyperbola.velocity, 1e-9 * uncertainty.velocity);
+        measured[0] = format!("{velocity} m/ns");
+        measured[2] = format!(
+            "{} m",
+            with_uncertainty(surface - top[1], uncertainty.depth)
+        );
+    }
     let truth = ground.and_then(|ground| {
         let target = ground.nearest_target(top)?;
         let velocity = ground.velocity_down_to(target.top);
@@ -190,7 +275,7 @@ fn table_ui(ui: &mut Ui, hyperbola: &Hyperbola, bscan: &Bscan, ground: Option<&G
         })
     });
 
-    let grid = Grid::new("reading").striped(true).min_col_width(70.0);
+    let grid = Grid::new("reading").striped(true).min_col_width(40.0);
     grid.show(ui, |ui| {
         ui.label("");
         ui.weak("measured");

@@ -3,11 +3,9 @@
 use std::mem::discriminant;
 
 use egui::{
-    Align, ComboBox, DragValue, Layout, Response, Role, Sense, Shape, Slider, SliderClamping,
-    Stroke, Ui, WidgetInfo, vec2,
+    Align, ComboBox, DragValue, Layout, Response, Role, Sense, Shape, Stroke, Ui, WidgetInfo, vec2,
 };
 
-use super::hyperbola::hyperbola_ui;
 use crate::app::state::{App, RadargramView, StepChoice};
 use crate::app::widgets::{Unit, form, heading, number_field};
 use crate::app::workers::ProcessedRadargram;
@@ -48,13 +46,15 @@ impl Direction {
 impl App {
     pub(super) fn interpret_ui(&mut self, ui: &mut Ui) {
         self.reading_ui(ui);
-        let radargram = &mut self.radargram;
-        let Some(picture) = &radargram.picture else {
+        let Some(bscan) = self.radargram.processed().map(|shown| shown.bscan.clone()) else {
             return;
         };
-        let bscan = picture.processed.bscan.clone();
+        self.measured_line_ui(ui, &bscan);
+        let radargram = &mut self.radargram;
         // An instrument's file has one receiver, and its own field for the spacing.
-        if self.files.reading.is_none() {
+        if let Some(picture) = &radargram.picture
+            && self.files.reading.is_none()
+        {
             trace_choice_ui(ui, &picture.processed, &mut radargram.processing);
         }
 
@@ -69,9 +69,9 @@ impl App {
 
         if bscan.horizontal_axis == HorizontalAxis::Position {
             heading(ui, "Velocity, for depth and migration");
-            ui.horizontal(|ui| velocity_ui(ui, &mut radargram.processing, &bscan));
+            self.velocity_ui(ui, &bscan);
             ui.add_space(6.0);
-            hyperbola_ui(ui, radargram, &bscan, self.playback.as_ref(), &self.workers);
+            self.hyperbola_ui(ui, &bscan);
         }
     }
 }
@@ -121,7 +121,7 @@ fn receiver_ui(ui: &mut Ui, processed: &ProcessedRadargram, settings: &mut Proce
         choices.push((TraceChoice::Shot(first.shot), "of shot"));
     }
     let mut shown = match settings.traces {
-        TraceChoice::Usual if processed.bscan.columns.len() > shots => TraceChoice::All,
+        TraceChoice::Usual if processed.line_traces > shots => TraceChoice::All,
         TraceChoice::Usual => receiver,
         chosen => chosen,
     };
@@ -268,23 +268,4 @@ fn arrow_button(ui: &mut Ui, direction: Direction) -> Response {
     let triangle = Shape::convex_polygon(corners.to_vec(), colour, Stroke::NONE);
     ui.painter().add(triangle);
     response
-}
-
-/// Sets the velocity of the depth axis and of migration. It is shown in m/ns, and stored in m/s.
-fn velocity_ui(ui: &mut Ui, settings: &mut ProcessingSettings, bscan: &Bscan) {
-    let mut metres_per_ns = 1e-9 * settings.velocity.unwrap_or(bscan.half_space.velocity);
-    ui.spacing_mut().slider_width = 120.0;
-    let slider = Slider::new(&mut metres_per_ns, 0.03..=0.3)
-        .fixed_decimals(3)
-        .clamping(SliderClamping::Edits)
-        .suffix(" m/ns");
-    let response = ui.add(slider);
-    response.widget_info(|| WidgetInfo::slider(true, metres_per_ns, "Velocity"));
-    if response.changed() {
-        // It is rounded to the three decimals that the slider shows.
-        settings.velocity = Some((1e3 * metres_per_ns).round() * 1e6);
-    }
-    if settings.velocity.is_some() && auto_button(ui, "Go back to the scene's own velocity") {
-        settings.velocity = None;
-    }
 }

@@ -17,6 +17,8 @@ use crate::render::{RECEIVER_COLOUR, series_colour};
 /// The series colour of each pinned trace: orange, blue, red and purple. None is like the green of
 /// the current trace.
 const PIN_SERIES: [usize; 4] = [1, 0, 2, 6];
+/// The colour of the other run's trace, which is pink.
+const OTHER_COLOUR: [u8; 3] = [240, 110, 190];
 const MOST_PINS: usize = PIN_SERIES.len();
 /// A spectrum runs up to this many times the pulse's centre frequency.
 const SPECTRUM_RANGE: f64 = 4.0;
@@ -46,7 +48,9 @@ impl App {
         let Some(bscan) = self.radargram.bscan() else {
             return;
         };
+        let other = self.other_ascan();
         let plot = AscanPlot {
+            other: other.as_ref(),
             rect,
             painter: ui.painter_at(rect),
             bscan,
@@ -107,6 +111,17 @@ impl App {
         }
         Some(processed_ascan(bscan, index))
     }
+
+    /// The other run's trace at the same place, if that run is on show.
+    fn other_ascan(&self) -> Option<Ascan> {
+        let processed = self.radargram.processed()?;
+        let (bscan, other) = (&processed.bscan, &processed.beside.as_ref()?.bscan);
+        let index = self.radargram.current_column(bscan, self.playback.as_ref());
+        let mut trace = processed_ascan(other, other.nearest_trace(bscan.columns[index].place));
+        trace.label.clone_from(&other.title);
+        trace.start += bscan.time_zero - other.time_zero;
+        Some(trace)
+    }
 }
 
 /// What the receiver of the wave on screen has recorded so far.
@@ -123,8 +138,8 @@ fn raw_ascan(playback: &Playback) -> Ascan {
 
 /// The B-scan's trace with this index.
 fn processed_ascan(bscan: &Bscan, index: usize) -> Ascan {
-    let number = index + 1;
     let column = bscan.columns[index];
+    let number = column.index + 1;
     let place = significant(tidy(bscan.axis_value(column.place)), 4);
     let label = if bscan.horizontal_axis == HorizontalAxis::TraceNumber {
         format!(
@@ -169,13 +184,15 @@ struct AscanPlot<'a> {
     painter: Painter,
     bscan: &'a Bscan,
     pinned: &'a [Ascan],
+    /// The trace of the run that this one is compared with.
+    other: Option<&'a Ascan>,
     current: &'a Ascan,
 }
 
 impl AscanPlot<'_> {
     /// The traces in the order of drawing, which puts the current one on top.
     fn traces(&self) -> impl Iterator<Item = &Ascan> {
-        self.pinned.iter().chain([self.current])
+        self.pinned.iter().chain(self.other).chain([self.current])
     }
 
     /// Draws amplitude against frequency, and returns the axes.
@@ -234,6 +251,7 @@ impl AscanPlot<'_> {
     fn draw_curves(&self, axes: &Axes, curves: &[Vec<[f64; 2]>]) {
         let colours = (0..self.pinned.len())
             .map(pin_colour)
+            .chain(self.other.map(|_| colour(OTHER_COLOUR)))
             .chain([colour(RECEIVER_COLOUR)]);
         for (curve, line_colour) in curves.iter().zip(colours) {
             let points = curve.iter().map(|&point| axes.screen_from_value(point));
@@ -242,22 +260,24 @@ impl AscanPlot<'_> {
         }
     }
 
-    /// Names the pinned traces. Returns the index of the one that the user clicked to unpin it.
+    /// Names the other traces. Returns the index of the one that the user clicked to unpin it.
     fn key_ui(&self, ui: &Ui, place: KeyPlace) -> Option<usize> {
-        let mut unpinned = None;
-        for (index, pin) in self.pinned.iter().enumerate() {
-            let offset = KEY_LINE * index as f32;
+        let write = |line: usize, text: String, text_colour: Color32| {
+            let offset = KEY_LINE * line as f32;
             let y = match place {
                 KeyPlace::Top => self.rect.top() + 20.0 + offset,
                 KeyPlace::Bottom => self.rect.bottom() - 3.0 - offset,
             };
-            let text_area = self.painter.text(
-                pos2(self.rect.right() - 4.0, y),
-                Align2::RIGHT_BOTTOM,
-                format!("{}  ×", pin.label),
-                LABEL_FONT,
-                pin_colour(index),
-            );
+            let corner = pos2(self.rect.right() - 4.0, y);
+            self.painter
+                .text(corner, Align2::RIGHT_BOTTOM, text, LABEL_FONT, text_colour)
+        };
+        if let Some(other) = self.other {
+            write(self.pinned.len(), other.label.clone(), colour(OTHER_COLOUR));
+        }
+        let mut unpinned = None;
+        for (index, pin) in self.pinned.iter().enumerate() {
+            let text_area = write(index, format!("{}  ×", pin.label), pin_colour(index));
             let entry = ui.interact(
                 text_area,
                 ui.scope_id().with(("pin", index)),

@@ -13,6 +13,7 @@ mod layout;
 mod probe;
 mod radargram;
 mod radargram_marks;
+mod radargram_zoom;
 mod scan_bar;
 mod scene_view;
 mod selection;

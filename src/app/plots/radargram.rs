@@ -1,23 +1,22 @@
-//! The plot of the radargram, which the user can zoom in time and click to replay the wave.
+//! The plot of the radargram, which the user can zoom and pan, and click to replay the wave.
 
 use egui::{
-    Color32, CursorIcon, Mesh, Painter, Pos2, Rect, Response, Role, Sense, Shape, Stroke,
-    TextureHandle, Ui, WidgetInfo, vec2,
+    Color32, Mesh, Painter, Pos2, Rect, Response, Role, Sense, Shape, Stroke, TextureHandle, Ui,
+    Vec2, WidgetInfo, vec2,
 };
 
 use super::common::SMALLEST_PLOT;
 use super::radargram_marks::MarkedPlot;
+use super::radargram_zoom::{wipe_ui, zoom_and_pan};
 use crate::app::state::App;
 use crate::app::theme::colour;
-use crate::app::widgets::{Axes, VERTICAL_TICK_SPACING, wheel_zoom};
-use crate::app::workers::{Command, ProcessedRadargram};
+use crate::app::widgets::{Axes, VERTICAL_TICK_SPACING};
+use crate::app::workers::{Command, ProcessedRadargram, ProcessingRequest};
 use crate::base::units::significant;
-use crate::processing::{Bscan, Comparison, HorizontalAxis};
+use crate::processing::{Bscan, Comparison, DEFAULT_VELOCITY, HorizontalAxis};
 use crate::render::{ColourBarLabel, ColourScale, OUTLINE_COLOUR, RECEIVER_COLOUR};
-use crate::scene::Ruler;
+use crate::scene::{Hyperbola, Ruler};
 
-/// At the closest zoom, this fraction of the radargram's duration is in view.
-const SHORTEST_VIEW: f64 = 0.02;
 /// The opacity of a picture that is out of date and is not being replaced.
 const STALE_OPACITY: f32 = 0.35;
 /// The gap between the depth axis and the colour bar, in points.
@@ -40,23 +39,40 @@ impl App {
             return;
         }
         let bscan = picture.processed.bscan.clone();
-        let axes = self.radargram_axes(area, &picture.processed);
-        let response = ui.allocate_rect(axes.rect, Sense::click_and_drag());
+        let rect = self.radargram_axes(area, &picture.processed).rect;
+        let response = ui.allocate_rect(rect, Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Echoes"));
         let pan = if self.is_ruler_on() {
-            0.0
+            Vec2::ZERO
         } else {
-            response.drag_delta().y
+            response.drag_delta()
         };
-        zoom_and_pan_times(ui, &response, pan, &mut self.plots.visible_times);
+        zoom_and_pan(
+            ui,
+            &response,
+            pan,
+            &mut self.plots,
+            picture.processed.line_traces,
+        );
         let axes = Axes {
-            up: self.plots.times_in_view(&bscan),
-            ..axes
+            rect,
+            ..self.radargram_axes(area, &picture.processed)
         };
         self.plots.radargram = Some(axes);
 
         let painter = ui.painter_at(axes.rect);
         self.draw_traces(ui, &axes, &bscan, &picture.texture);
+        let other = picture
+            .processed
+            .beside
+            .as_ref()
+            .zip(picture.beside.as_ref());
+        let is_wiped = picture.processed.processing.comparison == Some(Comparison::Wipe);
+        if let Some((other, texture)) = other.filter(|_| is_wiped) {
+            let wiped = rect.with_min_x(rect.left() + self.plots.wipe * rect.width());
+            self.draw_picture(ui, wiped, &axes, &other.bscan, texture);
+            wipe_ui(ui, rect, &other.bscan.title, &mut self.plots.wipe);
+        }
         self.draw_outlines(&painter, &axes, &picture.processed);
         self.mark_current_trace(&painter, &axes, &bscan);
         axes.left_axis(ui, "t (ns)", 1e-9);
@@ -64,20 +80,20 @@ impl App {
             Some(pointer) => read_out(&bscan, axes.value_from_screen(pointer)),
             None => self.radargram_hint(&picture.processed),
         };
-        match (&picture.processed.beside, &picture.beside) {
-            (Some(other), Some(texture)) => {
+        match other.filter(|_| !is_wiped) {
+            Some((other, texture)) => {
                 axes.caption(ui, caption, axes.rect.right());
                 let other = &other.bscan;
                 let other_axes = Axes {
                     rect: axes.rect.translate(vec2(axes.rect.width() + PLOT_GAP, 0.0)),
-                    across: other.span(),
+                    across: self.plots.places_in_view(other).unwrap_or(other.line_span),
                     up: axes.up,
                 };
                 self.draw_traces(ui, &other_axes, other, texture);
                 other_axes.caption(ui, other.title.clone(), area.right());
                 draw_right_side(ui, &other_axes, other, picture.processed.scale);
             }
-            _ => {
+            None => {
                 axes.caption(ui, caption, area.right() + 80.0);
                 draw_right_side(ui, &axes, &bscan, picture.processed.scale);
             }
@@ -93,27 +109,48 @@ impl App {
             axes: &axes,
             bscan: &bscan,
         };
+        if response.double_clicked()
+            && bscan.shows_hyperbolas()
+            && let Some(pointer) = response.interact_pointer_pos()
+        {
+            self.pick_and_fit(plot.point_at(pointer));
+        }
         self.marks_ui(ui, &response, &plot);
+    }
+
+    /// Adds a pick at a place and a time, with the radius of the last one, and has it fitted.
+    fn pick_and_fit(&mut self, [place, time]: [f64; 2]) {
+        let last = self.radargram.marks.picks.last();
+        let pick = Hyperbola {
+            radius: last.map_or(0.0, |last| last.radius),
+            ..Hyperbola::new(place, time, DEFAULT_VELOCITY)
+        };
+        self.message = None;
+        self.radargram.add_pick(pick);
+        self.workers.send_to_processor(ProcessingRequest::Fit(pick));
     }
 
     /// Where this run's plot lies in `area`. A line along the ground is drawn directly under its
     /// place in the field, unless that would leave it narrow.
     fn radargram_axes(&self, area: Rect, processed: &ProcessedRadargram) -> Axes {
         let bscan = &processed.bscan;
+        let zoomed = self.plots.places_in_view(bscan);
         let mut axes = Axes {
             rect: area,
-            across: bscan.span(),
+            across: zoomed.unwrap_or(bscan.line_span),
             up: self.plots.times_in_view(bscan),
         };
         let is_profile = bscan.horizontal_axis == HorizontalAxis::Position && !bscan.is_gather();
-        if processed.beside.is_some() {
+        if processed.beside.is_some()
+            && processed.processing.comparison == Some(Comparison::SideBySide)
+        {
             axes.rect = area.with_max_x(area.center().x - PLOT_GAP / 2.0);
         } else if let Some(field) = self.plots.field
             && is_profile
             && field.rect.width() >= ALIGNED_FRACTION * area.width()
         {
             axes.rect = Rect::from_x_y_ranges(field.rect.x_range(), area.y_range());
-            axes.across = field.across;
+            axes.across = zoomed.unwrap_or(field.across);
         }
         axes
     }
@@ -142,16 +179,31 @@ impl App {
         let active = self.radargram.active_pick();
         for (index, pick) in self.radargram.marks.picks.iter_mut().enumerate() {
             if Some(index) == active {
-                plot.active_pick_ui(ui, pick, &mut self.plots.limb_distance);
+                plot.active_pick_ui(ui, pick);
             } else {
                 plot.draw_pick(pick);
             }
         }
     }
 
-    /// Draws a B-scan as its image or as wiggles, with its frame and its horizontal axis.
+    /// Draws a B-scan with its frame and its horizontal axis.
     fn draw_traces(&self, ui: &Ui, axes: &Axes, bscan: &Bscan, texture: &TextureHandle) {
-        let mut painter = ui.painter_at(axes.rect);
+        self.draw_picture(ui, axes.rect, axes, bscan, texture);
+        axes.frame(ui);
+        let ticks = bscan.place_ticks(axes.across, axes.most_bottom_intervals());
+        axes.bottom_axis_with(ui, bscan.axis_name(), ticks);
+    }
+
+    /// Draws the part of a B-scan that lies in `clip`, as its image or as wiggles.
+    fn draw_picture(
+        &self,
+        ui: &Ui,
+        clip: Rect,
+        axes: &Axes,
+        bscan: &Bscan,
+        texture: &TextureHandle,
+    ) {
+        let mut painter = ui.painter_at(clip);
         painter.rect_filled(axes.rect, 0.0, ui.visuals().faint_bg_color);
         if self.radargram_stays_stale() {
             painter.set_opacity(STALE_OPACITY);
@@ -164,9 +216,6 @@ impl App {
                 axes.image(&painter, texture, corners, Color32::WHITE);
             }
         }
-        axes.frame(ui);
-        let ticks = bscan.place_ticks(axes.across, axes.most_bottom_intervals());
-        axes.bottom_axis_with(ui, bscan.axis_name(), ticks);
     }
 
     /// Draws the targets' true outlines, if the B-scan has been migrated.
@@ -198,11 +247,13 @@ impl App {
     /// The caption while the pointer is elsewhere. It says what to do next, or else what is shown.
     fn radargram_hint(&self, processed: &ProcessedRadargram) -> String {
         let bscan = &processed.bscan;
-        let shown = bscan.columns.len();
+        let shown = processed.line_traces;
         if let Some(problem) = &processed.problem {
             format!("Shown unprocessed, because {problem}")
         } else if self.is_ruler_on() {
             "Drag from one point to another to measure between them".to_owned()
+        } else if let Some(agreement) = processed.agreement {
+            format!("{}: {agreement}", bscan.title)
         } else if processed.processing.comparison == Some(Comparison::Difference) {
             bscan.title.clone()
         } else if shown < processed.recorded_traces {
@@ -210,6 +261,9 @@ impl App {
             format!("{shown} of {recorded} traces: choose others in the Interpret tab")
         } else if !self.radargram.marks.picks.is_empty() && bscan.shows_hyperbolas() {
             "Drag the apex to the top of an echo, then a side handle onto its flank".to_owned()
+        } else if self.wave_playback().is_none() && bscan.has_depth() {
+            "Double-click an apex to fit it. The wheel zooms in time, or with Shift along the line."
+                .to_owned()
         } else if self.wave_playback().is_none() {
             format!("{} {}", bscan.component, bscan.unit)
         } else if bscan.columns.len() == 1 {
@@ -222,7 +276,7 @@ impl App {
     /// Makes the trace at a point of the radargram the current one, and replays its wave up to the
     /// point's time.
     fn replay_to_echo(&mut self, bscan: &Bscan, [place, time]: [f64; 2]) {
-        self.radargram.clicked_column = Some(bscan.nearest_trace(place));
+        self.radargram.clicked_column = Some(bscan.column_at(place).index);
         if let Some(playback) = self.wave_playback() {
             let step = ((time + bscan.start) / playback.info.timeline.time_step).round() as usize;
             let trace = bscan.column_at(place).shot;
@@ -263,25 +317,6 @@ fn draw_wiggles(painter: &Painter, axes: &Axes, bscan: &Bscan, scale: ColourScal
     }
 }
 
-/// Zooms the time axis about the pointer with the wheel, and pans it down by `pan` points.
-/// `visible` has the times at the top and the bottom of the plot, as fractions of the duration.
-fn zoom_and_pan_times(ui: &Ui, response: &Response, pan: f32, visible: &mut [f64; 2]) {
-    let rect = response.rect;
-    let Some(pointer) = response.hover_pos() else {
-        return;
-    };
-    let [old_top, old_bottom] = *visible;
-    let old_length = old_bottom - old_top;
-    let length = (old_length / wheel_zoom(ui, response)).clamp(SHORTEST_VIEW, 1.0);
-    // Both of these are fractions of the plot's height.
-    let pointer_down = f64::from((pointer.y - rect.top()) / rect.height());
-    let dragged_down = f64::from(pan / rect.height());
-    let top = old_top + pointer_down * (old_length - length) - length * dragged_down;
-    let top = top.clamp(0.0, 1.0 - length);
-    *visible = [top, top + length];
-    ui.ctx().set_cursor_icon(CursorIcon::Crosshair);
-}
-
 /// Draws the depth axis, and the colour bar unless the traces are drawn as curves.
 fn draw_right_side(ui: &Ui, axes: &Axes, bscan: &Bscan, scale: ColourScale) {
     // The depth ticks cover the whole duration, so a closer view needs more of them.
@@ -311,7 +346,11 @@ fn draw_right_side(ui: &Ui, axes: &Axes, bscan: &Bscan, scale: ColourScale) {
 fn read_out(bscan: &Bscan, [place, time]: [f64; 2]) -> String {
     let trace = bscan.nearest_trace(place);
     let sample = ((time / bscan.time_step).round() as usize).min(bscan.samples() - 1);
-    let mut text = format!("trace {}   t {} ns", trace + 1, significant(1e9 * time, 3));
+    let mut text = format!(
+        "trace {}   t {} ns",
+        bscan.columns[trace].index + 1,
+        significant(1e9 * time, 3)
+    );
     if bscan.has_depth() {
         let millimetres = (1e3 * bscan.depth_at(time)).round();
         text += &format!("   depth {} m", significant(millimetres / 1e3, 3));

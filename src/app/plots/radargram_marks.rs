@@ -7,14 +7,15 @@ use egui::{
 
 use crate::app::theme::colour;
 use crate::app::widgets::{Axes, LABEL_FONT};
+use crate::base::units::significant;
 use crate::processing::Bscan;
 use crate::render::{PICK_COLOUR, RULER_COLOUR};
 use crate::scene::{Hyperbola, Marks, Ruler};
 
-/// At first, a limb's handle is the length of the line divided by this from the apex.
-const FIRST_LIMB_DIVISOR: f64 = 6.0;
-/// A limb's handle stays at least the length of the line divided by this from the apex.
-const NEAREST_LIMB_DIVISOR: f64 = 40.0;
+/// A limb's handle stays at least this many points from the apex.
+const NEAREST_LIMB: f32 = 12.0;
+/// The opacity of a hyperbola beyond its reach.
+const FAINT: f32 = 0.45;
 /// The side of the square in which a handle can be grabbed, in points.
 const GRIP_SIZE: f32 = 18.0;
 /// A handle stays this many points inside the plot, so that it is in reach when its limb is not.
@@ -48,11 +49,19 @@ pub(super) struct MarkedPlot<'a> {
 }
 
 impl MarkedPlot<'_> {
-    /// Draws a pick that has no handles.
+    /// Draws a pick that has no handles, with only its depth.
     pub fn draw_pick(&self, pick: &Hyperbola) {
-        self.draw_curve(&self.bscan.pick_curve(pick), colour(PICK_COLOUR));
+        let depth = format!("{} m", significant(pick.depth(self.bscan), 3));
+        self.draw_reach(pick, depth);
+    }
+
+    /// Draws the part of a pick that a fit looks at, and a label over its apex.
+    fn draw_reach(&self, pick: &Hyperbola, label: String) {
         let apex = self.on_screen(pick.place, pick.time);
-        self.draw_label(self.bscan.pick_label(pick), apex, colour(PICK_COLOUR));
+        if self.axes.rect.x_range().contains(apex.x) {
+            self.draw_curve(&self.bscan.reach_curve(pick), colour(PICK_COLOUR));
+            self.draw_label(label, apex, colour(PICK_COLOUR));
+        }
     }
 
     pub fn draw_ruler(&self, ruler: &Ruler) {
@@ -74,23 +83,17 @@ impl MarkedPlot<'_> {
         [place.clamp(start, end), time.max(0.0) + self.bscan.start].map(Marks::rounded)
     }
 
-    /// Draws the hyperbola, and lets the user drag its handles. `limb_distance` is how far the
-    /// limbs' handles are from the apex, in metres, once the user has moved one.
-    pub fn active_pick_ui(
-        &self,
-        ui: &Ui,
-        hyperbola: &mut Hyperbola,
-        limb_distance: &mut Option<f64>,
-    ) {
+    /// Draws the whole hyperbola, and lets the user drag its handles. Those of the limbs stand at
+    /// its reach.
+    pub fn active_pick_ui(&self, ui: &Ui, hyperbola: &mut Hyperbola) {
         let bscan = self.bscan;
-        self.draw_pick(hyperbola);
-        let points = bscan.pick_curve(hyperbola);
-        let [start, end] = bscan.span();
-        let distance = limb_distance.unwrap_or((end - start) / FIRST_LIMB_DIVISOR);
-        let on_curve = |offset: f64| {
-            self.axes
-                .screen_from_value(points[bscan.nearest_trace(hyperbola.place + offset)])
-        };
+        let curve = bscan.pick_curve(hyperbola).into_iter();
+        let points = Vec::from_iter(curve.map(|point| self.axes.screen_from_value(point)));
+        let faint = Stroke::new(1.0, colour(PICK_COLOUR).gamma_multiply(FAINT));
+        self.painter.add(Shape::line(points.clone(), faint));
+        self.draw_reach(hyperbola, bscan.pick_label(hyperbola));
+        let distance = hyperbola.reach(bscan);
+        let on_curve = |offset: f64| points[bscan.nearest_trace(hyperbola.place + offset)];
         let apex = self.on_screen(hyperbola.place, hyperbola.time);
         // The apex comes last, so that it is on top where the handles overlap.
         let handles = [
@@ -103,12 +106,17 @@ impl MarkedPlot<'_> {
                 continue;
             };
             let [place, time] = self.point_at(pointer);
+            hyperbola.uncertainty = None;
             if handle == Handle::Apex {
                 hyperbola.place = place;
                 hyperbola.time = time;
             } else {
-                let nearest = (end - start) / NEAREST_LIMB_DIVISOR;
-                *limb_distance = Some((place - hyperbola.place).abs().max(nearest));
+                let [nearest, _] = self.axes.value_from_screen(apex + vec2(NEAREST_LIMB, 0.0));
+                let reach = (place - hyperbola.place)
+                    .abs()
+                    .max(nearest - hyperbola.place);
+                let [least, greatest] = Marks::REACHES;
+                hyperbola.reach = Some(Marks::rounded(reach).clamp(least, greatest));
                 let velocity = hyperbola.through(bscan, place, time).velocity;
                 hyperbola.velocity = Marks::rounded(velocity);
             }
@@ -135,7 +143,7 @@ impl MarkedPlot<'_> {
         points
     }
 
-    /// Draws a handle. Returns the pointer's position while the user holds it.
+    /// Draws a handle. Returns the pointer's position while the user moves it.
     fn handle_ui(&self, ui: &Ui, handle: Handle, position: Pos2) -> Option<Pos2> {
         let centre = self.axes.rect.shrink(HANDLE_INSET).clamp(position);
         let grip = Rect::from_center_size(centre, Vec2::splat(GRIP_SIZE));
@@ -152,9 +160,10 @@ impl MarkedPlot<'_> {
             colour(PICK_COLOUR),
             Stroke::new(1.0, Color32::BLACK),
         );
+        let response = response.on_hover_cursor(CursorIcon::Grab);
         response
-            .on_hover_cursor(CursorIcon::Grab)
             .interact_pointer_pos()
+            .filter(|_| response.drag_delta() != Vec2::ZERO)
     }
 
     /// Writes text on a dark box just above a point, moved sideways as needed to lie on the plot.

@@ -26,9 +26,10 @@ const STYLES: [(BscanStyle, &str); 5] = [
     (BscanStyle::Wiggles, "Wiggles"),
 ];
 
-const COMPARISONS: [(Option<Comparison>, &str); 3] = [
+const COMPARISONS: [(Option<Comparison>, &str); 4] = [
     (None, "This run alone"),
     (Some(Comparison::SideBySide), "Side by side"),
+    (Some(Comparison::Wipe), "Wipe"),
     (Some(Comparison::Difference), "Difference"),
 ];
 
@@ -112,7 +113,7 @@ impl App {
                 .comparison
                 .get_or_insert(Comparison::SideBySide);
         }
-        if ui.button("Compare with a result…").clicked() {
+        if ui.button("Compare with a file…").clicked() {
             self.choose_file(Purpose::Compare);
         }
         ui.separator();

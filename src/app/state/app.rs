@@ -14,6 +14,7 @@ use super::playback::Playback;
 use super::plots::{PlotState, View};
 use super::radargram::{RadargramView, ScanState};
 use super::settings::Settings;
+use super::velocities::GatherVelocities;
 use crate::app::files::{Files, LoadKind};
 use crate::app::theme::{self, colour_image};
 use crate::app::workers::{
@@ -24,7 +25,8 @@ use crate::base::diagnostic::Item;
 use crate::base::precision::Precision;
 use crate::format::Input;
 use crate::format::hdf5::Instant;
-use crate::scene::{Interpretation, Scene};
+use crate::processing::Comparison;
+use crate::scene::{Interpretation, Scene, Table};
 use crate::simulation::Options;
 use crate::traces::TraceSet;
 
@@ -55,6 +57,8 @@ pub struct App {
     pub jobs: Jobs,
     /// The last time-lapse, until the scene changes.
     pub time_lapse: Option<TimeLapse<TextureHandle>>,
+    /// The latest velocity analysis.
+    pub velocities: Option<GatherVelocities>,
     /// The title that the window was last given.
     pub title: String,
 }
@@ -106,6 +110,7 @@ impl App {
             performance: Performance::default(),
             jobs: Jobs::default(),
             time_lapse: None,
+            velocities: None,
             title: String::new(),
         };
         app.show_input(input.with_kept_traces(precision), LoadKind::Open);
@@ -290,12 +295,37 @@ impl App {
                 JobEvent::Ended(outcome) => self.end_job(context, id, outcome),
             },
             Event::ScanStopped => self.radargram.mark_scan_stopped(),
-            Event::Fitted { start, fitted } => self.radargram.replace_pick(start, fitted),
+            Event::Fitted { start, fitted } => self.radargram.replace_pick(start, *fitted),
+            Event::Modelled { revision, scene } => self.show_model(revision, *scene),
+            Event::Pulse { revision, current } => self.take_pulse(revision, current),
+            Event::Velocities(name, analysis) => {
+                self.velocities = Some(GatherVelocities::new(context, name, *analysis));
+            }
             Event::Notice(notice) => self.show_notice(notice),
             Event::Failure(error) => {
                 self.show_failure(error);
                 self.is_opening = false;
             }
+        }
+    }
+
+    /// Opens the scene that was made for the line of this revision, beside that line.
+    fn show_model(&mut self, revision: u64, scene: Scene) {
+        if revision != self.revision {
+            return;
+        }
+        let name = self.source.with_extension("toml");
+        self.show_input(Input::of_scene(name, scene), LoadKind::Open);
+        self.history.mark_never_saved();
+        self.radargram.processing.comparison = Some(Comparison::SideBySide);
+    }
+
+    /// Gives the scene the current that was found for it, unless another file has been opened since.
+    fn take_pulse(&mut self, revision: u64, current: Table) {
+        if let Some(document) = &mut self.document
+            && revision >= self.radargram.first_revision
+        {
+            document.edit(|scene| scene.set_pulse(current));
         }
     }
 
@@ -385,6 +415,11 @@ impl App {
         if is_gesture_over {
             self.end_gesture();
         }
+        let processed = self.radargram.processed();
+        self.radargram.processing.section = processed.and_then(|shown| {
+            self.plots
+                .section_to_process(&shown.bscan, shown.line_traces)
+        });
         self.radargram.send_processing(&self.workers);
         self.keep_traces_of_saved_scene();
     }

@@ -122,6 +122,11 @@ impl History {
         self.current().id == self.saved_id
     }
 
+    /// Records that no file holds any of the versions.
+    pub fn mark_never_saved(&mut self) {
+        self.saved_id = u64::MAX;
+    }
+
     pub fn mark_saved(&mut self) {
         self.saved_id = self.current().id;
     }
@@ -141,6 +146,10 @@ fn describe_change(before: &Interpretation, after: &Interpretation) -> String {
     let [old_picks, picks] = [before, after].map(|one| one.marks.picks.len());
     let change = if before.velocity != after.velocity {
         "the change of velocity"
+    } else if before.layers != after.layers {
+        "the change to the velocity's layers"
+    } else if before.marks.line_origin != after.marks.line_origin {
+        "moving the measured line"
     } else if before.contrast != after.contrast {
         "the change of contrast"
     } else if before.style != after.style {

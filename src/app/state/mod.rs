@@ -15,12 +15,14 @@ mod radargram;
 mod selection;
 mod settings;
 mod undo;
+mod velocities;
 
 pub(super) use app::{App, Message};
 pub(super) use camera::Camera;
 pub(super) use document::Document;
 pub(super) use performance::Performance;
 pub(super) use playback::{FieldTexture, Playback, TimeAxis};
-pub(super) use plots::{Drag, View};
+pub(super) use plots::{Drag, PlotState, View};
 pub(super) use radargram::{Ascan, RadargramView, ScanState, StepChoice};
 pub(super) use settings::{Settings, Tab};
+pub(super) use velocities::GatherVelocities;

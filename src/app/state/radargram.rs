@@ -9,7 +9,7 @@ use super::playback::Playback;
 use crate::app::theme::colour_image;
 use crate::app::workers::{ProcessedRadargram, ProcessingRequest, Workers};
 use crate::base::named::Named;
-use crate::processing::{Bscan, Filter, Pipeline, ProcessingSettings, Step, TraceChoice};
+use crate::processing::{Bscan, Filter, PipeFit, Pipeline, ProcessingSettings, Step, TraceChoice};
 use crate::scene::{Hyperbola, Interpretation, Marks};
 use crate::simulation::WavePart;
 
@@ -41,8 +41,10 @@ pub struct RadargramView {
     pub show_outlines: bool,
     /// The traces that the user keeps for comparison.
     pub pinned: Vec<Ascan>,
-    /// The column that was last clicked, as an index into the B-scan's columns.
+    /// The trace that was last clicked, as an index into the whole line.
     pub clicked_column: Option<usize>,
+    /// The pick that was last fitted, and what is doubtful about it.
+    pub doubts: Option<(Hyperbola, Vec<String>)>,
 }
 
 /// A processed radargram, and the copy of its image on the graphics card.
@@ -94,13 +96,17 @@ impl RadargramView {
             scan_began: None,
             scan_time: None,
             steps: step_choices(&Pipeline::for_pictures()),
-            processing: ProcessingSettings::default(),
+            processing: ProcessingSettings {
+                is_thinned: true,
+                ..ProcessingSettings::default()
+            },
             sent_processing: None,
             marks: Marks::default(),
             active_pick: 0,
             show_outlines: true,
             pinned: Vec::new(),
             clicked_column: None,
+            doubts: None,
         }
     }
 
@@ -110,6 +116,7 @@ impl RadargramView {
         Interpretation {
             steps: (pipeline != Pipeline::for_pictures()).then(|| pipeline.to_string()),
             velocity: self.processing.velocity,
+            layers: self.processing.layers.clone(),
             contrast: self.processing.contrast,
             style: self.processing.style,
             marks: self.marks.clone(),
@@ -122,6 +129,7 @@ impl RadargramView {
             self.steps = step_choices(&pipeline);
         }
         self.processing.velocity = interpretation.velocity;
+        self.processing.layers.clone_from(&interpretation.layers);
         self.processing.contrast = interpretation.contrast;
         self.processing.style = interpretation.style;
         self.marks = interpretation.marks.clone();
@@ -138,13 +146,22 @@ impl RadargramView {
         Some(self.active_pick.min(self.marks.picks.len().checked_sub(1)?))
     }
 
+    /// Adds a pick, and gives it the handles.
+    pub fn add_pick(&mut self, pick: Hyperbola) {
+        self.active_pick = self.marks.picks.len();
+        self.marks.picks.push(pick);
+    }
+
     /// Replaces a pick by its fit, unless the user has changed it in the meantime.
-    pub fn replace_pick(&mut self, start: Hyperbola, fitted: Hyperbola) {
+    pub fn replace_pick(&mut self, start: Hyperbola, fit: PipeFit) {
+        let fitted = fit.hyperbola;
         if let Some(pick) = self.marks.picks.iter_mut().find(|pick| **pick == start) {
             // A scene file refuses a negative time, which a fit near the first sample can give.
             pick.time = Marks::rounded(fitted.time.max(0.0));
             pick.place = Marks::rounded(fitted.place);
             pick.velocity = Marks::rounded(fitted.velocity);
+            pick.uncertainty = fitted.uncertainty;
+            self.doubts = Some((*pick, fit.warnings));
         }
     }
 
@@ -173,10 +190,13 @@ impl RadargramView {
     /// one. If the B-scan has that receiver's trace of the shot on screen, it is that instead.
     pub fn current_column(&self, bscan: &Bscan, playback: Option<&Playback>) -> usize {
         let last = bscan.columns.len() - 1;
-        let clicked = self
-            .clicked_column
-            .unwrap_or(bscan.columns.len() / 2)
-            .min(last);
+        let clicked = match self.clicked_column {
+            Some(index) => bscan
+                .columns
+                .partition_point(|column| column.index < index)
+                .min(last),
+            None => bscan.columns.len() / 2,
+        };
         let Some(playback) = playback.filter(|playback| playback.is_wave()) else {
             return clicked;
         };
@@ -259,6 +279,7 @@ impl RadargramView {
     /// Sends the processing settings to the processor, if they have changed.
     pub fn send_processing(&mut self, workers: &Workers) {
         self.processing.pipeline = self.pipeline();
+        self.processing.line_origin = self.marks.line_origin;
         if self.sent_processing.as_ref() != Some(&self.processing) {
             workers.send_to_processor(ProcessingRequest::Process(self.processing.clone()));
             self.sent_processing = Some(self.processing.clone());

@@ -51,7 +51,7 @@ fn a_kept_run_stands_beside_the_next_or_is_subtracted_from_it() {
     write_export(&mut window, &figure);
     assert!(image::open(figure).unwrap().width() > 2000);
 
-    choose(&mut window, "Compare", "Compare with a result…");
+    choose(&mut window, "Compare", "Compare with a file…");
     type_path(&mut window, site.beside("bare.h5"));
     click(&mut window, "Open");
     wait(&mut window, "the other run", |app| {

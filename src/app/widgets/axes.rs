@@ -197,6 +197,15 @@ pub fn wheel_zoom(ui: &Ui, plot: &Response) -> f64 {
     factor.into()
 }
 
+/// The same for the wheel while Shift is held, which egui reports as scrolling sideways.
+pub fn sideways_zoom(ui: &Ui, plot: &Response) -> f64 {
+    if !plot.hovered() {
+        return 1.0;
+    }
+    let scroll = ui.input(|input| input.smooth_scroll_delta.x);
+    (scroll / SCROLL_PER_ZOOM).exp().into()
+}
+
 fn thin_line(ui: &Ui) -> Stroke {
     Stroke::new(1.0, ui.visuals().weak_text_color())
 }

@@ -7,7 +7,7 @@ mod list;
 mod overlay;
 mod unit;
 
-pub(super) use axes::{Axes, LABEL_FONT, VERTICAL_TICK_SPACING, wheel_zoom};
+pub(super) use axes::{Axes, LABEL_FONT, VERTICAL_TICK_SPACING, sideways_zoom, wheel_zoom};
 pub(super) use form::{Form, finished_text, form, heading, number_field, refuse, take_refusal};
 pub(super) use grid_lines::{GRID_COLOUR, linear_label, round_marks};
 pub(super) use list::{ROW_HEIGHT, is_adding_to_selection, list_row};

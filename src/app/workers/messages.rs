@@ -14,12 +14,13 @@ use crate::bench::{Benchmark, Cancellation, Report};
 use crate::engine::profile::KernelProfile;
 use crate::engine::{Device, Kernel, Remark};
 use crate::format::export::Export;
+use crate::format::field::ReadOptions;
 use crate::format::hdf5::Instant;
 use crate::grid::Component;
 use crate::model::PreparedScene;
-use crate::processing::{Bscan, Ground, ProcessingSettings};
+use crate::processing::{Agreement, Bscan, Ground, PipeFit, ProcessingSettings, VelocityAnalysis};
 use crate::render::{ColourScale, FieldPicture, Framing, LegendEntry};
-use crate::scene::{Hyperbola, Scene, Timeline};
+use crate::scene::{Hyperbola, Scene, Table, Timeline};
 use crate::simulation::{Quantity, WavePart};
 use crate::traces::{Trace, TraceSet};
 
@@ -216,8 +217,20 @@ pub enum Event {
     /// The answer to [`ProcessingRequest::Fit`].
     Fitted {
         start: Hyperbola,
-        fitted: Hyperbola,
+        fitted: Box<PipeFit>,
     },
+    /// The answer to [`ProcessingRequest::ModelLine`], for the line of this revision.
+    Modelled {
+        revision: u64,
+        scene: Box<Scene>,
+    },
+    /// The answer to [`ProcessingRequest::MeasurePulse`], for the scene of this revision.
+    Pulse {
+        revision: u64,
+        current: Table,
+    },
+    /// The answer to [`ProcessingRequest::AnalyseVelocities`], with the gather's title.
+    Velocities(String, Box<VelocityAnalysis>),
     Notice(Notice),
     /// The message of an error.
     Failure(String),
@@ -361,8 +374,19 @@ pub enum ProcessingRequest {
     },
     /// Processes the traces with these settings, now and whenever they change.
     Process(ProcessingSettings),
-    /// Fits a hyperbola to the latest B-scan, starting from this one.
+    /// Fits a hyperbola to the echo near this one's apex.
     Fit(Hyperbola),
+    /// Makes a scene for a section of the line, with a pipe for each pick. The line becomes the
+    /// other run, under the name `origin`.
+    ModelLine {
+        section: Option<[f64; 2]>,
+        picks: Vec<Hyperbola>,
+        origin: OtherRun,
+    },
+    /// Finds the source current from the other run's direct wave.
+    MeasurePulse,
+    /// Finds the velocities of the gather.
+    AnalyseVelocities,
     /// Writes a file on a thread of its own.
     Export {
         export: Box<Export>,
@@ -379,7 +403,8 @@ pub enum ProcessingRequest {
 pub enum OtherRun {
     /// It was on screen when the user kept it.
     Kept,
-    File(PathBuf),
+    /// The options correct the headers of an instrument's file.
+    File(PathBuf, ReadOptions),
 }
 
 /// A B-scan, and its image on the radargram's colour scale.
@@ -397,8 +422,15 @@ pub struct ProcessedRadargram {
     pub bscan: Arc<Bscan>,
     pub scale: ColourScale,
     pub image: RgbaImage,
-    /// The other run, if it is to stand beside this one.
+    /// The other run, if it is to stand beside this one or under the wipe.
     pub beside: Option<BscanPicture>,
+    /// How well the two runs agree, if they share their axes.
+    pub agreement: Option<Agreement>,
+    /// The x at which the other run has its position 0, if that is a measured line and this one is
+    /// simulated.
+    pub line_origin: Option<f64>,
+    /// The traces of the whole line. The B-scan of a long one has only some of them.
+    pub line_traces: usize,
     /// The run that can be compared with, if there is one.
     pub other_run: Option<OtherRun>,
     /// The true ground, if the scene is known.

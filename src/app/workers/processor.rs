@@ -15,15 +15,17 @@ use super::messages::{
     BscanPicture, Event, JobOutput, JobTicket, OtherRun, ProcessedRadargram, ProcessingRequest,
     SceneVariant,
 };
+use crate::base::diagnostic::plain_text;
 use crate::base::error::{Error, Result};
 use crate::base::precision::Precision;
 use crate::engine::Kernel;
 use crate::format::export::{Export, ExportSource};
-use crate::format::{Input, keep_traces};
+use crate::format::field::ReadOptions;
+use crate::format::{Input, keep_traces, scene_of_line};
 use crate::model::PreparedScene;
-use crate::processing::{Bscan, Dataset, ProcessingSettings, TraceChoice};
+use crate::processing::{Bscan, Dataset, Processed, ProcessingSettings, TraceChoice};
 use crate::render::ColourScale;
-use crate::scene::Point;
+use crate::scene::{Hyperbola, Point};
 use crate::simulation::{LazyContext, Options};
 use crate::traces::{Radargram, Shard, Trace, TraceSet};
 
@@ -46,8 +48,6 @@ pub(super) struct Processor {
     /// The run that can be compared with, and where it comes from. It outlasts the scene.
     other: Option<(OtherRun, Arc<Dataset>)>,
     settings: ProcessingSettings,
-    /// The B-scan that was last sent to the window.
-    latest: Option<Arc<Bscan>>,
     exports: Vec<JoinHandle<()>>,
     /// When to draw the next picture. It is `None` while the last one is up to date.
     redraw_at: Option<Instant>,
@@ -65,7 +65,6 @@ impl Processor {
             dataset: None,
             other: None,
             settings: ProcessingSettings::default(),
-            latest: None,
             exports: Vec::new(),
             redraw_at: None,
             rest_until: Instant::now(),
@@ -111,10 +110,24 @@ impl Processor {
                 self.redraw_at = Some(Instant::now());
             }
             ProcessingRequest::Fit(start) => {
-                if let Some(bscan) = &self.latest {
-                    let fitted = start.fitted(bscan);
-                    self.window.send(Event::Fitted { start, fitted });
-                }
+                let fitted = Box::new(self.dataset()?.fit(&self.settings, start, None)?);
+                self.window.send(Event::Fitted { start, fitted });
+            }
+            ProcessingRequest::ModelLine {
+                section,
+                picks,
+                origin,
+            } => self.model_line(section, &picks, origin)?,
+            ProcessingRequest::MeasurePulse => {
+                let current = self.dataset()?.current_of_other(&self.settings)?;
+                let revision = self.revision;
+                self.window.send(Event::Pulse { revision, current });
+            }
+            ProcessingRequest::AnalyseVelocities => {
+                let dataset = self.dataset()?;
+                let analysis = Box::new(dataset.analyse_velocities(&self.settings)?);
+                self.window
+                    .send(Event::Velocities(plain_text(&dataset.title), analysis));
             }
             ProcessingRequest::Export { export, ticket } => self.start_export(*export, ticket),
             ProcessingRequest::KeepTraces {
@@ -126,10 +139,36 @@ impl Processor {
         Ok(())
     }
 
+    fn dataset(&self) -> Result<&Dataset> {
+        let no_traces = || Error::Request("there are no radar traces".to_owned());
+        self.dataset.as_ref().ok_or_else(no_traces)
+    }
+
+    fn model_line(
+        &mut self,
+        section: Option<[f64; 2]>,
+        picks: &[Hyperbola],
+        origin: OtherRun,
+    ) -> Result<()> {
+        let line = Dataset {
+            other: None,
+            ..self.dataset()?.clone()
+        };
+        let settings = ProcessingSettings {
+            section,
+            ..self.settings.clone()
+        };
+        let scene = Box::new(scene_of_line(&line, &settings, picks, false)?);
+        self.other = Some((origin, Arc::new(line)));
+        let revision = self.revision;
+        self.window.send(Event::Modelled { revision, scene });
+        Ok(())
+    }
+
     fn set_other_run(&mut self, run: OtherRun) -> Result<()> {
         let dataset = match &run {
             OtherRun::Kept => self.copy_of_dataset(),
-            OtherRun::File(path) => Some(read_dataset(path)?),
+            OtherRun::File(path, options) => Some(read_dataset(path, *options)?),
         };
         if let Some(dataset) = dataset {
             self.other = Some((run, Arc::new(dataset)));
@@ -141,7 +180,7 @@ impl Processor {
     fn copy_of_dataset(&self) -> Option<Dataset> {
         let mut dataset = self.dataset.clone()?;
         dataset.other = None;
-        "the kept run".clone_into(&mut dataset.trace_set.title);
+        "the kept run".clone_into(&mut dataset.title);
         Some(dataset)
     }
 
@@ -161,7 +200,7 @@ impl Processor {
     fn replace_scene(&mut self, scene: PreparedScene) {
         self.redraw_at = Some(Instant::now());
         if let Some(old) = self.dataset.take() {
-            let mut traces = old.trace_set;
+            let mut traces = Arc::unwrap_or_clone(old.trace_set);
             traces.title = scene.scene().title.clone();
             let mut dataset = Dataset::new(traces, Some(scene.clone()));
             dataset.background = old.background;
@@ -179,7 +218,7 @@ impl Processor {
             (SceneVariant::Background, Some(scene)) => dataset
                 .background
                 .get_or_insert_with(|| blank_traces(scene, precision)),
-            _ => &mut dataset.trace_set,
+            _ => Arc::make_mut(&mut dataset.trace_set),
         };
         for trace in traces {
             trace_set.insert(trace.number, &trace.outputs);
@@ -210,6 +249,7 @@ impl Processor {
         let unprocessed = ProcessingSettings {
             scattered: self.settings.scattered,
             spacing: self.settings.spacing,
+            is_thinned: true,
             ..ProcessingSettings::default()
         };
         // A picture with no traces needs only its axes.
@@ -219,19 +259,23 @@ impl Processor {
             &unprocessed
         };
         let mut problem = None;
-        let outcome = dataset.process(settings).and_then(|bscan| {
-            let beside = dataset.process_beside(settings, &bscan)?;
-            Ok((bscan, beside))
-        });
-        let (bscan, beside) = match outcome {
-            Ok(both) => both,
+        let processed = match dataset.process_with_progress(settings, &mut |_| Ok(())) {
+            Ok(processed) => processed,
             Err(error) => {
                 problem = Some(error.to_string());
-                (dataset.process(&unprocessed)?, None)
+                dataset.process(&unprocessed)?.into()
             }
         };
+        let Processed {
+            bscan,
+            other: beside,
+            agreement,
+        } = processed;
         let bscan = Arc::new(bscan);
-        self.latest = Some(bscan.clone());
+        let measured = dataset
+            .other
+            .as_ref()
+            .filter(|other| other.is_measured() && !dataset.is_measured());
 
         let scale = bscan.scale(beside.as_ref(), &self.settings);
         let recording = &dataset.trace_set.receivers[bscan.columns[0].receiver_index];
@@ -249,6 +293,13 @@ impl Processor {
                 image: image_of(&other, scale),
                 bscan: Arc::new(other),
             }),
+            agreement,
+            line_origin: measured.map(|other| dataset.shift_of(other, &self.settings)[0]),
+            line_traces: dataset.count_traces(if problem.is_some() {
+                TraceChoice::Usual
+            } else {
+                settings.traces
+            })[0],
             other_run: self.other.as_ref().map(|(run, _)| run.clone()),
             bscan,
             scale,
@@ -303,7 +354,7 @@ impl Processor {
         let window = self.window.clone();
         self.exports.push(std::thread::spawn(move || {
             window.attempt(|| {
-                keep_traces(&scene_file, &scene, traces).map_err(|why| {
+                keep_traces(&scene_file, &scene, Arc::unwrap_or_clone(traces)).map_err(|why| {
                     Error::Request(format!("the scene was saved, but not its traces: {why}"))
                 })
             });
@@ -319,9 +370,9 @@ fn padding_since(earlier: &Dataset, later: &Dataset) -> Point {
     }
 }
 
-/// The traces of a result file.
-fn read_dataset(path: &Path) -> Result<Dataset> {
-    let input = Input::open(path, None)?;
+/// The traces of a result or of a measured line.
+fn read_dataset(path: &Path, options: ReadOptions) -> Result<Dataset> {
+    let input = Input::open_with(path, None, options)?;
     let Some(mut traces) = input.trace_set else {
         let message = format!("{} holds no traces to compare with", path.display());
         return Err(Error::Request(message));

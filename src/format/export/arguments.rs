@@ -34,6 +34,12 @@ impl Export {
         if let Some(velocity) = settings.velocity {
             add("--velocity", format!("{velocity:e}"));
         }
+        for layer in &settings.layers {
+            add("--layer", joined(&[layer.thickness, layer.velocity]));
+        }
+        if let Some(section) = settings.section {
+            add("--section", joined(&section));
+        }
         if let Some(spacing) = settings.spacing {
             add("--spacing", spacing.to_string());
         }

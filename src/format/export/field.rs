@@ -128,7 +128,7 @@ pub(super) fn animation(
     let bscan;
     let strip = match source.dataset {
         Some(dataset) if is_radar && dataset.trace_set.traces() > 1 => {
-            bscan = export.bscan(dataset, &mut |_| progress(0.0))?;
+            bscan = export.bscan(dataset, &mut |_| progress(0.0))?.bscan;
             let decoration = export.decoration(dataset, &bscan, None);
             Some(BscanStrip::new(&bscan, decoration, &shot.figure, width))
         }

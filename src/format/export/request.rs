@@ -7,7 +7,7 @@ use crate::base::error::{Error, Result};
 use crate::base::units::counted;
 use crate::grid::Component;
 use crate::model::PreparedScene;
-use crate::processing::{Bscan, Dataset, ProcessingSettings};
+use crate::processing::{Bscan, Dataset, Processed, ProcessingSettings};
 use crate::render::Decoration;
 use crate::scene::{Interpretation, Point, Scene};
 use crate::simulation::LazyContext;
@@ -69,7 +69,16 @@ impl Export {
 
     /// Whether a file of this kind holds a B-scan of the traces, as a picture or as numbers.
     pub fn has_bscan(&self, kind: FileKind) -> bool {
-        kind != FileKind::Hdf5 && !self.is_of_field()
+        (kind != FileKind::Hdf5 || self.changes_traces()) && !self.is_of_field()
+    }
+
+    /// Whether the traces are processed or cut, so that they are no longer a result.
+    pub fn changes_traces(&self) -> bool {
+        let settings = &self.processing;
+        settings.scattered
+            || settings.comparison.is_some()
+            || settings.section.is_some()
+            || !settings.pipeline.0.is_empty()
     }
 
     /// How a picture of this B-scan of the dataset is coloured, and what is drawn on it.
@@ -104,14 +113,18 @@ impl Export {
         &self,
         dataset: &Dataset,
         progress: &mut dyn FnMut(f32) -> Result<()>,
-    ) -> Result<Bscan> {
-        let bscan = dataset.process_with_progress(&self.processing, progress)?;
+    ) -> Result<Processed> {
+        let settings = ProcessingSettings {
+            is_thinned: FileKind::of(&self.output)?.is_picture(),
+            ..self.processing.clone()
+        };
+        let processed = dataset.process_with_progress(&settings, progress)?;
         if let Some(spacing) = self.processing.spacing
             && !dataset.has_positions()
         {
-            bscan.ensure_plausible_spacing(spacing)?;
+            processed.bscan.ensure_plausible_spacing(spacing)?;
         }
-        Ok(bscan)
+        Ok(processed)
     }
 }
 

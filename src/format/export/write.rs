@@ -6,27 +6,58 @@ use super::request::{Export, ExportSource};
 use super::{diffusion, series};
 use crate::base::error::{Error, Result};
 use crate::base::host_memory::ensure_fits_host;
-use crate::format::hdf5::{ResultFile, save_measured};
+use crate::format::hdf5::{ResultFile, save_measured, save_processed};
 use crate::format::staged::StagedFile;
 use crate::format::{csv, dzt, gif, png, segy};
-use crate::processing::{Comparison, Pipeline};
+use crate::processing::{Agreement, Comparison, Dataset, Processed};
 use crate::render::bscan_figure;
 use crate::scene::Scene;
-use crate::traces::{Radargram, Shard};
+use crate::traces::{Radargram, Shard, TraceSet};
 
 impl Export {
     /// Writes the file. `progress` is told the fraction of the processing, or of an animation, that
     /// is done. If it returns an error, the export ends with that error and writes nothing.
+    ///
+    /// It returns how well two runs agree, if the file compares them and that is known.
     pub fn write(
         &self,
         source: &ExportSource,
         progress: &mut (dyn FnMut(f32) -> Result<()> + Send),
+    ) -> Result<Option<Agreement>> {
+        let kind = FileKind::of(&self.output)?;
+        // A path that cannot be written is refused before any time goes into computing.
+        drop(StagedFile::new(&self.output)?);
+        let shows_both = matches!(
+            self.processing.comparison,
+            Some(Comparison::SideBySide | Comparison::Wipe)
+        );
+        if shows_both && kind != FileKind::Png {
+            return Err(Error::Request(
+                "only a PNG figure can hold two runs side by side".to_owned(),
+            ));
+        }
+        let is_diffusion = source
+            .scene
+            .is_some_and(|scene| scene.scene().diffusion.is_some());
+        let has_readings = is_diffusion && source.dataset.is_none() && kind.holds_readings();
+        if self.has_bscan(kind) && kind != FileKind::Gif && !has_readings {
+            progress(0.0)?;
+            return self.write_bscan(kind, source.required_dataset()?, progress);
+        }
+        self.write_from_scene(kind, has_readings, source, progress)?;
+        Ok(None)
+    }
+
+    /// Writes a file that holds more than a B-scan, or something else. `has_readings` says that it
+    /// is to hold what a diffusion measures.
+    fn write_from_scene(
+        &self,
+        kind: FileKind,
+        has_readings: bool,
+        source: &ExportSource,
+        progress: &mut (dyn FnMut(f32) -> Result<()> + Send),
     ) -> Result<()> {
         let path = &self.output;
-        let kind = FileKind::of(path)?;
-        // A path that cannot be written is refused before any time goes into computing.
-        drop(StagedFile::new(path)?);
-
         if let Some(time) = self.field_at {
             if kind != FileKind::Png {
                 return Err(Error::Request(
@@ -44,63 +75,48 @@ impl Export {
             }
             return series::record(self, series, source, progress);
         }
-        let is_diffusion = source
-            .scene
-            .is_some_and(|scene| scene.scene().diffusion.is_some());
-        if is_diffusion && source.dataset.is_none() && kind.holds_readings() {
-            return diffusion::write(self, kind, source, progress);
-        }
-        if self.processing.comparison == Some(Comparison::SideBySide) && kind != FileKind::Png {
-            return Err(Error::Request(
-                "only a PNG figure can hold two runs side by side".to_owned(),
-            ));
-        }
-        let mut bscan = || self.bscan(source.required_dataset()?, progress);
         match kind {
-            FileKind::Png => self.write_figure(source, progress),
+            _ if has_readings => diffusion::write(self, kind, source, progress),
             FileKind::Gif => gif::save(path, &field::animation(self, source, progress)?),
-            FileKind::Csv => {
-                let precision = source.required_dataset()?.trace_set.precision;
-                csv::save(path, &bscan()?, precision)
-            }
-            FileKind::Segy => segy::save(path, &bscan()?),
-            FileKind::Dzt => dzt::save(path, &bscan()?),
-            FileKind::Hdf5 => self.write_result(source),
+            _ => self.write_result(source),
         }
     }
 
-    /// Writes a figure of the B-scan.
-    fn write_figure(
+    /// Writes the processed B-scan, as a figure or as numbers.
+    fn write_bscan(
         &self,
-        source: &ExportSource,
+        kind: FileKind,
+        dataset: &Dataset,
         progress: &mut dyn FnMut(f32) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<Option<Agreement>> {
+        let path = &self.output;
+        let processed = self.bscan(dataset, progress)?;
+        let bscan = &processed.bscan;
+        let precision = dataset.trace_set.precision;
+        match kind {
+            FileKind::Png | FileKind::Gif => self.write_figure(dataset, &processed),
+            FileKind::Csv => csv::save(path, bscan, precision),
+            FileKind::Segy => segy::save(path, bscan),
+            FileKind::Dzt => dzt::save(path, bscan),
+            FileKind::Hdf5 => save_processed(path, bscan, precision),
+        }?;
+        Ok(processed.agreement)
+    }
+
+    fn write_figure(&self, dataset: &Dataset, processed: &Processed) -> Result<()> {
         /// A single trace is drawn through a point for each sample, and the colour scale takes a
         /// few values from each trace.
         const BYTES_PER_SAMPLE_OR_TRACE: f64 = 64.0;
-        let dataset = source.required_dataset()?;
-        let bscan = self.bscan(dataset, progress)?;
+        let bscan = &processed.bscan;
         let extent = bscan.samples() + bscan.traces.len();
         let bytes = FIGURE_BYTES + BYTES_PER_SAMPLE_OR_TRACE * extent as f64;
         ensure_fits_host(bytes, "export the traces as numbers instead")?;
-        let beside = dataset.process_beside(&self.processing, &bscan)?;
-        let decoration = self.decoration(dataset, &bscan, beside.as_ref());
-        let figure = bscan_figure(&bscan, beside.as_ref(), decoration);
-        png::save(&self.output, &figure)
+        let decoration = self.decoration(dataset, bscan, processed.other.as_ref());
+        png::save(&self.output, &bscan_figure(processed, decoration))
     }
 
     /// Writes the raw traces and their scene as an HDF5 result.
     fn write_result(&self, source: &ExportSource) -> Result<()> {
-        let settings = &self.processing;
-        if settings.scattered
-            || settings.comparison.is_some()
-            || settings.pipeline != Pipeline::default()
-        {
-            return Err(Error::Request(
-                "an HDF5 result holds raw traces only; processed ones go to CSV, SEG-Y or DZT"
-                    .to_owned(),
-            ));
-        }
         if let Some(dataset) = source.dataset
             && let Some(measurement) = &dataset.trace_set.measurement
         {
@@ -121,7 +137,7 @@ impl Export {
         let radargram = Radargram {
             scene,
             shard: Shard::WHOLE,
-            trace_set: trace_set.clone(),
+            trace_set: TraceSet::clone(trace_set),
         };
         let file = ResultFile::of_prepared(&self.output, prepared)?;
         file.finish(&radargram.scene, Some(&radargram))
@@ -133,7 +149,6 @@ mod tests {
     use super::*;
     use crate::engine::Device;
     use crate::model::PreparedScene;
-    use crate::processing::Dataset;
     use crate::simulation::{LazyContext, Options};
 
     #[test]

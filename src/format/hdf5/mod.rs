@@ -5,6 +5,7 @@
 //!   layout.
 //! - A **part** is a result that holds one shard of a scan. `merge.rs` joins the parts.
 //! - `snapshot.rs` writes the files that gprMax's `#snapshot` command asks for.
+//! - `processed.rs` writes a processed B-scan.
 
 mod attributes;
 mod chunks;
@@ -16,6 +17,7 @@ mod label;
 mod measured;
 mod merge;
 mod open;
+mod processed;
 mod read_samples;
 mod read_traces;
 mod reals;
@@ -33,6 +35,7 @@ pub(super) use measured::save_measured;
 pub(crate) use merge::{merge, part_path};
 pub(super) use open::is_result;
 pub(crate) use open::misleading_name;
+pub(super) use processed::save_processed;
 pub(crate) use result::ResultFile;
 pub(crate) use snapshot::{requested_snapshot_path, write_requested_snapshot};
 pub(crate) use stored::Instant;

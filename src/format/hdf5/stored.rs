@@ -71,6 +71,10 @@ impl Stored {
             None
         };
         let scene = scene_text(file).map(|text| rebuild_scene(&text, path, traces.as_ref(), shard));
+        if traces.is_none() && file.link_exists(super::processed::BSCAN) {
+            let why = "it holds a processed B-scan: open the file that it was exported from";
+            return Err(unreadable(path, why));
+        }
         if scene.is_none() && traces.is_none() {
             return Err(unreadable(
                 path,

@@ -2,7 +2,7 @@
 
 use crate::base::diagnostic::{Item, Origin};
 use crate::base::named::named;
-use crate::base::units::{LIGHT_SPEED, round_down, tidy};
+use crate::base::units::{LIGHT_SPEED, round_down, round_to_digits, tidy};
 use crate::grid::Grid;
 use crate::scene::antenna::{Receiver, Source, SourceKind};
 use crate::scene::definition::Scene;
@@ -10,6 +10,7 @@ use crate::scene::diffusion::{DiffusionSource, Probe, Supply};
 use crate::scene::material::Material;
 use crate::scene::object::{Body, Object, Shape};
 use crate::scene::point::Point;
+use crate::scene::table::Table;
 use crate::scene::waveform::{Pulse, Signal, Waveform};
 
 /// The ground level of a scene that has neither ground nor a source, as a fraction of the domain's height.
@@ -159,6 +160,23 @@ impl Scene {
         let [.., last] = LAYER_MATERIALS;
         let material = LAYER_MATERIALS.into_iter().find(is_unused).unwrap_or(last);
         self.insert_solid(self.end_of_ground(), Shape::Layer { bottom, top }, material)
+    }
+
+    /// Adds an iron pipe whose top is at a point. It gets a radius of at least two cells, since a
+    /// thinner one would hardly be painted.
+    pub(crate) fn add_pipe_under(&mut self, [across, top]: Point, radius: f64) -> Item {
+        let radius = tidy(radius.max(2.0 * self.domain.cell[0]));
+        let centre = [across, top - radius].map(|length| round_to_digits(length, 5));
+        self.add_target(Shape::Circle { centre, radius }, "iron")
+    }
+
+    /// Gives the first source's waveform these samples.
+    pub(crate) fn set_pulse(&mut self, table: Table) {
+        let name = self.sources.first().map(|source| &source.waveform);
+        let mut waveforms = self.waveforms.iter_mut();
+        if let Some(waveform) = waveforms.find(|waveform| Some(&waveform.name) == name) {
+            waveform.signal = Signal::Table(table);
+        }
     }
 
     /// Adds a solid that is painted over all other objects.

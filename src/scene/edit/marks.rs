@@ -14,7 +14,8 @@ impl Marks {
     pub fn shift(&mut self, distance: f64) {
         let picks = self.picks.iter_mut().map(|pick| &mut pick.place);
         let ends = self.ruler.iter_mut().flat_map(|ruler| &mut ruler.ends);
-        for place in picks.chain(ends.map(|[place, _]| place)) {
+        let places = picks.chain(ends.map(|[place, _]| place));
+        for place in places.chain(&mut self.line_origin) {
             *place = tidy(*place + distance);
         }
     }

@@ -188,12 +188,7 @@ fn apply(scene: &mut Scene, RandomEdit { kind, pick, x, y }: RandomEdit) {
         (9, _) => {
             let marks = &mut scene.interpretation.marks;
             marks.picks.truncate(pick % 3);
-            marks.picks.push(Hyperbola {
-                place: point[0],
-                time: 1e-8 * y,
-                velocity: 1e8,
-                radius: 0.0,
-            });
+            marks.picks.push(Hyperbola::new(point[0], 1e-8 * y, 1e8));
         }
         (10, _) if !scene.materials.is_empty() => {
             let old = scene.materials[pick % scene.materials.len()].name.clone();

@@ -13,11 +13,23 @@ pub(super) fn interpretation(out: &mut Writer, interpretation: &Interpretation) 
     let usual_style = BscanStyle::default().name();
     out.unless_default("style", interpretation.style.name(), usual_style);
     out.optional("ruler", marks.ruler.map(|ruler| ruler.ends));
+    out.optional("line_origin", marks.line_origin);
+    for layer in &interpretation.layers {
+        out.list_entry("radargram.layers");
+        out.key("thickness", layer.thickness);
+        out.key("velocity", layer.velocity);
+    }
     for pick in &marks.picks {
         out.list_entry("radargram.picks");
         out.key("position", pick.place);
         out.key("time", pick.time);
         out.key("velocity", pick.velocity);
         out.unless_default("radius", pick.radius, 0.0);
+        out.optional("reach", pick.reach);
+        if let Some(uncertainty) = pick.uncertainty {
+            out.key("position_uncertainty", uncertainty.position);
+            out.key("depth_uncertainty", uncertainty.depth);
+            out.key("velocity_uncertainty", uncertainty.velocity);
+        }
     }
 }
