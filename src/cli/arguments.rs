@@ -67,7 +67,7 @@ pub(super) enum Command {
     /// Find a pipe's depth and the ground's velocity from the hyperbola of its echo
     ///
     /// The depth is that of the pipe's top. Each uncertainty is one standard deviation, and assumes
-    /// uniform ground and the right radius. Only the traces and their positions are used, and never
+    /// that the radius is right. Only the traces and their positions are used, and never
     /// a scene that the file may hold.
     #[command(after_long_help = fit::EXAMPLES)]
     Fit(fit::FitArguments),

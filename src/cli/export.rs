@@ -11,7 +11,7 @@ use crate::format::export::{Export, ExportSource, FileKind};
 use crate::format::field::{ReadOptions, is_instrument_file};
 use crate::format::{Input, StagedFile, refuse_to_overwrite};
 use crate::model::PreparedScene;
-use crate::processing::{Agreement, Dataset, Filter, TraceChoice};
+use crate::processing::{Dataset, Filter, TraceChoice};
 use crate::simulation::memory::MemoryEstimate;
 use crate::simulation::{LazyContext, Scan};
 use crate::traces::TraceSet;
@@ -76,12 +76,24 @@ pub(super) fn export(arguments: &ExportArguments) -> Result<()> {
     if arguments.reading.spacing.is_some() && has_own_positions {
         print::remark("--spacing is not used, since the traces have positions of their own");
     }
-    let source = ExportSource {
-        scene: scene.as_ref(),
-        dataset: dataset.as_ref(),
-        context: &context,
+    let percent_bar = progress_bar(100);
+    let mut progress = |fraction: f32| {
+        percent_bar.set_position((100.0 * fraction) as u64);
+        Ok(())
     };
-    if let Some(agreement) = write_with_progress(&export, &source)? {
+    let mut agreement = None;
+    if let Some(line) = dataset.take_if(|dataset| export.is_of_measured_numbers(kind, dataset)) {
+        export.write_measured(kind, line, &mut progress)?;
+    } else {
+        let source = ExportSource {
+            scene: scene.as_ref(),
+            dataset: dataset.as_ref(),
+            context: &context,
+        };
+        agreement = export.write(&source, &mut progress)?;
+    }
+    percent_bar.finish_and_clear();
+    if let Some(agreement) = agreement {
         print::output(&agreement.to_string())?;
     }
     print::output(&format!("wrote {}", arguments.output.display()))
@@ -250,14 +262,4 @@ fn scan_with_progress(scene: &PreparedScene, context: &LazyContext) -> Result<Tr
     let mut bar = progress_bar(scene.scene().traces() * scene.scene().samples());
     let (radargram, _) = Scan::whole(context, scene, &mut bar)?;
     Ok(radargram.trace_set)
-}
-
-fn write_with_progress(export: &Export, source: &ExportSource) -> Result<Option<Agreement>> {
-    let percent_bar = progress_bar(100);
-    let agreement = export.write(source, &mut |fraction| {
-        percent_bar.set_position((100.0 * fraction) as u64);
-        Ok(())
-    })?;
-    percent_bar.finish_and_clear();
-    Ok(agreement)
 }

@@ -9,7 +9,7 @@ use super::parsers::{point, within};
 use super::print;
 use super::reading_arguments::ReadingArguments;
 use crate::base::error::{Error, Result};
-use crate::base::units::{metres, significant, with_uncertainty};
+use crate::base::units::{metres, round_to_digits, significant, with_uncertainty};
 use crate::format::{FitOptions, StagedFile, csv, refuse_to_overwrite};
 use crate::processing::PipeFit;
 use crate::scene::Marks;
@@ -135,7 +135,7 @@ fn report(arguments: &FitArguments, pipes: &[PipeFit]) -> Result<()> {
 }
 
 pub(super) fn print_doubts(pipe: &PipeFit) {
-    let place = metres(pipe.position);
+    let place = metres(round_to_digits(pipe.position, 4));
     let warnings = pipe
         .warnings
         .iter()

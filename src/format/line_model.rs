@@ -1,11 +1,12 @@
 //! Makes a scene whose survey is that of a measured line.
 
+use std::f64::consts::SQRT_2;
 use std::fmt::Write;
 
 use crate::base::error::{Error, Result};
 use crate::base::units::{LIGHT_SPEED, metres, round_down, round_to_digits, tidy};
 use crate::processing::{Bscan, Dataset, HorizontalAxis, ProcessingSettings, median};
-use crate::scene::{Hyperbola, Scene, Signal};
+use crate::scene::{Hyperbola, Scene, Signal, Table};
 
 /// The cells in a wavelength at the pulse's centre frequency. That leaves ten at its highest.
 const CELLS_PER_WAVELENGTH: f64 = 28.0;
@@ -17,10 +18,9 @@ const LEAST_RADIUS: f64 = 2.0;
 const CONDUCTIVITY: f64 = 0.005;
 /// A longer line would take hours to simulate, so the user is asked for a section of it.
 const MOST_CELLS_ALONG: f64 = 20_000.0;
-/// The pulse leaves the source at most this many periods after the simulation begins.
-const LONGEST_DELAY: f64 = 2.0;
-/// How the scene's radargram and the measured one are processed at first.
-const STEPS: &str = "dewow,3d-to-2d,time-zero,gain";
+/// How the scene's radargram and the measured one are processed at first. The direct wave is removed,
+/// because a real antenna is shielded against its own.
+const STEPS: &str = "dewow,3d-to-2d,time-zero,background";
 
 /// A scene for the section of the dataset that the settings choose, with their velocity and layers.
 /// Without a velocity, it takes the median of the picks'. Each pick becomes a metal pipe, at the
@@ -39,28 +39,38 @@ pub(crate) fn scene_of_line(
         ..settings.clone()
     };
     let mut line = dataset.raw(&settings)?;
-    line.time_zero = settings.pipeline.time_zero().unwrap_or(line.time_zero);
+    if line.horizontal_axis != HorizontalAxis::Position || line.columns.len() < 2 {
+        return Err(Error::Request(
+            "a model needs two or more traces along the ground: if the file has no positions, give \
+             its spacing"
+                .to_owned(),
+        ));
+    }
+    // The two are compared with their direct waves together, and the scene's will be as late.
+    line.time_zero -= line.direct_wave_delay();
     let plan = Plan::of(&line)?;
-    let mut scene = Scene::from_toml(&plan.text(&line, picks))?;
+    let current = has_measured_pulse
+        .then(|| line.source_current())
+        .transpose()?;
+    // This is when the middle of the pulse leaves the source.
+    let delay = current
+        .as_ref()
+        .and_then(Table::middle)
+        .unwrap_or(SQRT_2 / line.frequency);
+    let mut scene = Scene::from_toml(&plan.text(&line, picks, delay))?;
     scene.title = format!("A model of {}", line.title);
     scene.interpretation.steps = Some(STEPS.to_owned());
     scene.interpretation.marks.line_origin = Some(plan.origin);
-    if has_measured_pulse {
-        scene.waveforms[0].signal = Signal::Table(line.source_current()?);
+    if let Some(current) = current {
+        scene.waveforms[0].signal = Signal::Table(current);
     }
     // The picks stay on their echoes, which the scene has at other places and times.
-    let time_zero = scene.waveforms[0]
-        .signal
-        .duration()
-        .map(|duration| duration / 2.0);
-    let moved = |pick: &Hyperbola| {
-        Some(Hyperbola {
-            place: round_to_digits(pick.place + plan.origin, 6),
-            time: round_to_digits(pick.time - line.time_zero + time_zero?, 6).max(0.0),
-            ..*pick
-        })
+    let moved = |pick: &Hyperbola| Hyperbola {
+        place: round_to_digits(pick.place + plan.origin, 6),
+        time: round_to_digits(pick.time - line.time_zero + delay, 6).max(0.0),
+        ..*pick
     };
-    scene.interpretation.marks.picks = picks.iter().filter_map(moved).collect();
+    scene.interpretation.marks.picks = picks.iter().map(moved).collect();
     Ok(scene)
 }
 
@@ -80,13 +90,6 @@ struct Plan {
 
 impl Plan {
     fn of(line: &Bscan) -> Result<Self> {
-        if line.horizontal_axis != HorizontalAxis::Position || line.columns.len() < 2 {
-            return Err(Error::Request(
-                "a model needs two or more traces along the ground: if the file has no positions, \
-                 give its spacing"
-                    .to_owned(),
-            ));
-        }
         let [first, last] = [0, line.columns.len() - 1].map(|index| {
             let column = line.columns[index];
             [column.source[0], column.receiver[0]]
@@ -102,7 +105,7 @@ impl Plan {
         let largest_cell = slowest / line.frequency / CELLS_PER_WAVELENGTH;
         let thinning = (largest_cell / spacing).floor().clamp(1.0, gaps);
         let step = thinning * spacing;
-        let cell = round_to_digits(step / (step / largest_cell).ceil(), 6);
+        let cell = round_to_digits(step / (step / largest_cell).ceil(), 4);
         let in_cells = |length: f64| tidy((length / cell).round() * cell);
 
         let ends = [first, last];
@@ -134,8 +137,9 @@ impl Plan {
         })
     }
 
-    /// The scene as TOML. It holds nothing but numbers and fixed names.
-    fn text(&self, line: &Bscan, picks: &[Hyperbola]) -> String {
+    /// The scene as TOML. It holds nothing but numbers and fixed names. Its pulse leaves the source
+    /// after `delay` seconds.
+    fn text(&self, line: &Bscan, picks: &[Hyperbola], delay: f64) -> String {
         let Self {
             cell,
             size,
@@ -145,7 +149,7 @@ impl Plan {
             traces,
             ..
         } = *self;
-        let window = line.duration() - line.time_zero + LONGEST_DELAY / line.frequency;
+        let window = line.duration() - line.time_zero + delay;
         let window = round_to_digits(window, 3);
         let frequency = round_to_digits(line.frequency, 3);
         let [source, receiver] = starts.map(|x| [x, surface]);

@@ -42,23 +42,35 @@ fn apply(step: &Step, bscan: &mut Bscan) -> Result<()> {
         Filter::PointToLine => point_to_line(bscan),
         Filter::Background => filters::remove_background(&mut bscan.traces),
         Filter::BandPass => band_pass(bscan, values)?,
-        Filter::Migration => migrate(bscan)?,
+        Filter::Migration => migrate(bscan, &Vec::from_iter(0..bscan.traces.len()))?,
         Filter::Gain => power_gain(bscan, values[0]),
         Filter::Agc => filters::agc(&mut bscan.traces, half_window(values[0], time_step)),
         Filter::Envelope => filters::envelope(&mut bscan.traces),
     }
+    record(step.filter, values, bscan);
+    Ok(())
+}
+
+/// Migrates the B-scan as [`apply`] would, but keeps only the traces with these indices.
+pub(super) fn migrate_some(bscan: &mut Bscan, kept: &[usize]) -> Result<()> {
+    migrate(bscan, kept)?;
+    record(Filter::Migration, [0.0; 2], bscan);
+    Ok(())
+}
+
+/// Notes in the B-scan that a filter has been applied with these values.
+fn record(filter: Filter, values: [f64; 2], bscan: &mut Bscan) {
     // These steps rescale the values, so that they are no longer a field.
     if matches!(
-        step.filter,
+        filter,
         Filter::PointToLine | Filter::Migration | Filter::Gain | Filter::Agc
     ) {
         bscan.unit = "";
     }
     bscan.history.0.push(Step {
-        filter: step.filter,
+        filter,
         values: Some(values),
     });
-    Ok(())
 }
 
 /// The memory that a filter needs for the traces that its threads have in hand, in bytes.

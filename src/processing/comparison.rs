@@ -1,38 +1,17 @@
 //! Compares a dataset with its other run, which may be a measured line.
 
-use std::fmt;
-
 use super::apply::apply_all;
 use super::bscan::Bscan;
 use super::columns::HorizontalAxis;
 use super::dataset::Dataset;
 use super::filters::{remove_mean, subtract};
-use super::process::{Processed, Progress};
+use super::processed::{Agreement, Processed, Progress};
 use super::resampling::Coverage;
 use super::settings::{Comparison, ProcessingSettings, TraceChoice};
 use crate::base::error::{Error, Result};
 use crate::scene::Point;
 #[cfg(feature = "window")]
 use crate::scene::Table;
-
-/// How alike two processed B-scans are, where both have values.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Agreement {
-    /// Their correlation Σ a b / √(Σ a² Σ b²). It is 1 if they differ only in scale.
-    pub correlation: f64,
-    /// Whether the other one was multiplied by -1 first. An instrument's polarity is arbitrary.
-    pub is_reversed: bool,
-}
-
-impl fmt::Display for Agreement {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "correlation {:.2}", self.correlation)?;
-        if self.is_reversed {
-            f.write_str(", with the polarity reversed")?;
-        }
-        Ok(())
-    }
-}
 
 impl Dataset {
     /// Processes this run and the other one alike.
@@ -55,8 +34,7 @@ impl Dataset {
             });
         }
 
-        let shift = self.shift_of(other, settings);
-        let mut partner = other.traces_under(&bscan, shift, &other_settings)?;
+        let mut partner = self.other_traces(settings, &bscan)?;
         if !has_counts {
             bscan.ensure_same_survey(&partner)?;
         } else if partner.is_measured {
@@ -93,7 +71,7 @@ impl Dataset {
     }
 
     /// The other run, and the settings that take from it a B-scan like this one's `bscan`.
-    pub(super) fn other_run(
+    fn other_run(
         &self,
         settings: &ProcessingSettings,
         bscan: &Bscan,
@@ -144,8 +122,7 @@ impl Dataset {
     #[cfg(feature = "window")]
     pub fn current_of_other(&self, settings: &ProcessingSettings) -> Result<Table> {
         let own = self.raw(settings)?;
-        let (other, other_settings) = self.other_run(settings, &own)?;
-        let mut line = other.traces_under(&own, self.shift_of(other, settings), &other_settings)?;
+        let mut line = self.other_traces(settings, &own)?;
         line.half_space = own.half_space;
         line.source_current()
     }
@@ -163,14 +140,20 @@ impl Dataset {
             .map_or(0.0, |(source, receiver)| (source[0] + receiver[0]) / 2.0)
     }
 
-    /// This run's raw traces along the stretch that `bscan` covers, once they are moved by `shift`.
-    pub(super) fn traces_under(
+    /// The other run's raw traces along the stretch of this one's `bscan`, in this one's coordinates.
+    pub(super) fn other_traces(
         &self,
-        bscan: &Bscan,
-        shift: Point,
         settings: &ProcessingSettings,
+        bscan: &Bscan,
     ) -> Result<Bscan> {
-        let mut line = self.line(settings)?;
+        let (other, other_settings) = self.other_run(settings, bscan)?;
+        let mut line = other.line(&other_settings)?;
+        if self.is_measured() || other.is_measured() {
+            // A measured time zero is an estimate. With the same estimate for the simulation, the
+            // two direct waves come together.
+            line.blank.time_zero += line.lag_of_estimate() - self.line(settings)?.lag_of_estimate();
+        }
+        let shift = self.shift_of(other, settings);
         let along = match line.blank.horizontal_axis {
             HorizontalAxis::Position => shift[0],
             HorizontalAxis::Height => shift[1],
@@ -197,7 +180,7 @@ impl Dataset {
         if line.columns.is_empty() || axes[0] != axes[1] {
             return Err(Bscan::no_common_stretch());
         }
-        line.chosen_bscan(settings)
+        line.chosen_bscan(&other_settings)
     }
 }
 

@@ -144,16 +144,8 @@ impl Dataset {
         self.ensure_copy_fits(1)?;
         let mut columns = self.columns(settings);
         let horizontal_axis = place_columns(&mut columns);
-        let pulse = Pulse::of_scene(self.scene.as_deref()).unwrap_or_else(|| {
-            let trace_of = |column: &Column| {
-                self.copy_trace(
-                    column.receiver_index,
-                    component,
-                    nearest(&ready_shots, column.shot)?,
-                )
-            };
-            Pulse::estimate(trace_set, &columns, trace_of)
-        });
+        let pulse = Pulse::of_scene(self.scene.as_deref())
+            .unwrap_or_else(|| self.estimate_pulse(&columns, component, &ready_shots));
         let half_space = self.half_space(settings, &columns[columns.len() / 2]);
         let blank = Bscan {
             title: plain_text(&self.title),
@@ -188,6 +180,48 @@ impl Dataset {
             line.keep_section(section)?;
         }
         Ok(line)
+    }
+
+    fn estimate_pulse(
+        &self,
+        columns: &[Column],
+        component: Component,
+        ready_shots: &[usize],
+    ) -> Pulse {
+        Pulse::estimate(&self.trace_set, columns, |column| {
+            self.copy_trace(
+                column.receiver_index,
+                component,
+                nearest(ready_shots, column.shot)?,
+            )
+        })
+    }
+
+    /// The raw B-scan that the settings choose. If the dataset has only that one output, its memory is
+    /// given back from the end as the traces are copied.
+    pub(super) fn into_raw(mut self, settings: &ProcessingSettings) -> Result<Bscan> {
+        /// The memory is given back after every so many traces.
+        const TRACES_AT_ONCE: usize = 1024;
+        let line = self.line(settings)?;
+        let mut bscan = line.raw_bscan(line.columns[..1].to_vec())?;
+        if self.trace_set.outputs().count() > 1 || settings.scattered {
+            return line.raw_bscan(line.columns.clone());
+        }
+        bscan.columns = line.columns;
+        bscan.traces.clear();
+        let samples = self.trace_set.samples();
+        for columns in bscan.columns.rchunks(TRACES_AT_ONCE) {
+            let copies = columns
+                .iter()
+                .rev()
+                .filter_map(|column| self.copy_trace(0, bscan.component, column.shot));
+            bscan.traces.extend(copies);
+            let raw = &mut Arc::make_mut(&mut self.trace_set).receivers[0].outputs[0].samples;
+            raw.truncate(columns[0].shot * samples);
+            raw.shrink_to_fit();
+        }
+        bscan.traces.reverse();
+        Ok(bscan)
     }
 
     /// Refuses a B-scan of this many traces if there is no room for it beside the raw ones.
@@ -308,6 +342,17 @@ impl Dataset {
 }
 
 impl Line<'_> {
+    /// How many seconds later its time zero would be, if that were estimated from its direct wave.
+    pub fn lag_of_estimate(&self) -> f64 {
+        let dataset = self.dataset;
+        if self.ready_shots.is_empty() || Pulse::of_scene(dataset.scene.as_deref()).is_none() {
+            return 0.0;
+        }
+        let estimate =
+            dataset.estimate_pulse(&self.columns, self.blank.component, &self.ready_shots);
+        estimate.time_zero - self.blank.time_zero
+    }
+
     /// Drops the columns that lie outside a section.
     fn keep_section(&mut self, [from, to]: [f64; 2]) -> Result<()> {
         self.columns

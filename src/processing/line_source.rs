@@ -1,7 +1,7 @@
 //! The exact field of a line source over uniform ground, as a sum of plane waves. It is what a TM
 //! simulation gives, without the errors of a grid and in a thousandth of the time.
 //!
-//! Fields vary as exp(-iωt), and constant factors are left out. A plane wave with the horizontal
+//! Fields vary as exp(-iωt), and positive constant factors are left out. A plane wave with the horizontal
 //! wavenumber k has the vertical wavenumbers a = √(k₀² - k²) in air and b = √(k₁² - k²) in the
 //! ground.
 
@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use rustfft::FftPlanner;
 
 use super::columns::Column;
+use super::filters::first_arrival;
 use crate::base::units::LIGHT_SPEED;
 
 /// An antenna's offset and a pipe's radius are at least this many wavelengths. The field of a line
@@ -21,6 +22,7 @@ const LEAST_SIZE: f64 = 0.01;
 const HIGHEST_FREQUENCY: f64 = 3.5;
 /// A plane wave is left out if it decays by this power of e on its way down.
 const NEGLIGIBLE_DECAY: f64 = 8.0;
+const SAMPLES_PER_PERIOD: f64 = 32.0;
 const I: Complex64 = Complex64::I;
 
 /// Two antennas over uniform ground.
@@ -51,11 +53,27 @@ pub(super) struct Sampling {
     pub time_zero: f64,
 }
 
+impl Sampling {
+    /// A trace should begin this many periods before its first arrival, and end as many after its last.
+    pub const MARGIN: f64 = 3.0;
+
+    /// Samples that suit a pulse of this period, from one time to another. Both are in seconds from
+    /// time zero.
+    pub fn between(from: f64, to: f64, period: f64) -> Self {
+        let time_step = period / SAMPLES_PER_PERIOD;
+        Self {
+            samples: ((to - from) / time_step) as usize,
+            time_step,
+            time_zero: -from,
+        }
+    }
+}
+
 impl LineSource {
     /// The field that a unit current of this frequency gives `offset` metres away.
     ///
-    /// On the surface it is ω (k₁ H₁(k₁x) - k₀ H₁(k₀x)) / ((k₁² - k₀²) x). A height h adds
-    /// ω / π ∫ R (exp(2iah) - 1) / a cos(kx) dk, where R = (a - b) / (a + b) is the reflection.
+    /// On the surface it is -ω (k₁ H₁(k₁x) - k₀ H₁(k₀x)) / ((k₁² - k₀²) x). A height h adds
+    /// -ω / π ∫ R (exp(2iah) - 1) / a cos(kx) dk, where R = (a - b) / (a + b) is the reflection.
     pub fn direct_field(&self, frequency: f64, offset: f64) -> Complex64 {
         let [in_air, in_ground] = self.wavenumbers(frequency);
         let x = offset.abs().max(self.least_size());
@@ -68,13 +86,23 @@ impl LineSource {
                 * (k * x).cos()
                 * width
         });
-        TAU * frequency * (on_surface + terms.sum::<Complex64>() / PI)
+        -TAU * frequency * (on_surface + terms.sum::<Complex64>() / PI)
     }
 
     /// The direct wave of a Ricker pulse, `offset` metres from the source.
     pub fn direct_wave(&self, offset: f64, sampling: Sampling) -> Vec<f64> {
         let fields = |frequency| vec![self.direct_field(frequency, offset)];
         self.traces(1, sampling, fields).remove(0)
+    }
+
+    /// How many seconds later the direct wave arrives than it would through air alone, `offset` metres
+    /// from the source. Part of it travels through the ground.
+    pub fn direct_wave_delay(&self, offset: f64) -> f64 {
+        let period = 1.0 / self.frequency;
+        let margin = Sampling::MARGIN * period;
+        let sampling = Sampling::between(-margin, offset / self.velocity + margin, period);
+        let arrival = first_arrival(&self.direct_wave(offset, sampling)) * sampling.time_step;
+        arrival - margin - offset / LIGHT_SPEED
     }
 
     /// A pipe's echo of a Ricker pulse in each of the columns. Echoes between the pipe and the
@@ -104,7 +132,7 @@ impl LineSource {
                     .map(|(k, amplitude)| amplitude * (k * x).cos())
                     .sum()
             };
-            let factor = TAU * frequency * backscatter(in_ground * radius);
+            let factor = -TAU * frequency * backscatter(in_ground * radius);
             let echo = |&[down, up]: &[f64; 2]| factor * field_at(down) * field_at(up);
             distances.iter().map(echo).collect()
         })

@@ -39,8 +39,9 @@ const EVEN_TOLERANCE: f64 = 1e-7;
 const OFFSET_TOLERANCE: f64 = 0.02;
 
 /// Migrates a B-scan through its half-space. The result keeps the time axis, with the times that
-/// source and receiver would give at zero offset.
-pub(super) fn migrate(bscan: &mut Bscan) -> Result<()> {
+/// source and receiver would give at zero offset. It has only the traces with the indices in
+/// `kept`, since a picture of a long line needs no others.
+pub(super) fn migrate(bscan: &mut Bscan, kept: &[usize]) -> Result<()> {
     ensure_common_offset_line(bscan)?;
     let samples_per_period = 1.0 / (bscan.frequency * bscan.time_step);
     // Summing along a curve half integrates the pulse. The half derivative √(-iω) undoes that.
@@ -56,12 +57,14 @@ pub(super) fn migrate(bscan: &mut Bscan) -> Result<()> {
     let bytes = (values * size_of::<f64>()) as f64;
     ensure_fits_host(bytes, "migrate it on a larger machine")?;
 
-    let summation = Summation::new(bscan);
+    let summation = Summation::new(bscan, kept);
     let rows: Vec<Vec<f64>> = (0..row_count)
         .into_par_iter()
         .map(|row| summation.row(row * samples_per_row))
         .collect();
 
+    bscan.columns = kept.iter().map(|&index| bscan.columns[index]).collect();
+    bscan.traces.truncate(kept.len());
     for (index, trace) in bscan.traces.iter_mut().enumerate() {
         let coarse_trace: Vec<f64> = rows.iter().map(|row| row[index]).collect();
         for (n, sample) in trace.iter_mut().enumerate() {
@@ -139,6 +142,8 @@ fn is_dense(bscan: &Bscan) -> bool {
 /// have in the first trace, so that one table of travel times serves a whole row of the image.
 struct Summation<'a> {
     bscan: &'a Bscan,
+    /// The indices of the traces at which the image is wanted.
+    points: Vec<usize>,
     /// The horizontal distance between the entries of a table of travel times, in metres.
     table_spacing: f64,
     /// The entries of a table. They reach as far as an echo can come from, or along the whole line.
@@ -149,7 +154,7 @@ struct Summation<'a> {
     longest_time: f64,
     /// Whether the places only rise or only fall, so that neighbours on the line are neighbours.
     is_ordered: bool,
-    /// The values by sample and then by trace, if the line is dense.
+    /// The values by sample and then by trace, if the line is dense and all of it is wanted.
     by_sample: Option<Vec<Vec<f64>>>,
 }
 
@@ -172,7 +177,7 @@ struct Term {
 }
 
 impl<'a> Summation<'a> {
-    fn new(bscan: &'a Bscan) -> Self {
+    fn new(bscan: &'a Bscan, points: &[usize]) -> Self {
         let ends = bscan.end_columns();
         let mut farthest: f64 = 0.0;
         for column in ends {
@@ -196,17 +201,18 @@ impl<'a> Summation<'a> {
         let row_at = |sample: usize| bscan.traces.iter().map(|trace| trace[sample]).collect();
         Self {
             bscan,
+            points: points.to_vec(),
             table_spacing,
             table_length: (farthest.min(in_reach) / table_spacing) as usize + 3,
             antenna_distance,
             longest_time,
             is_ordered: places().is_sorted() || places().rev().is_sorted(),
-            by_sample: is_dense(bscan)
+            by_sample: (points.len() == bscan.columns.len() && is_dense(bscan))
                 .then(|| (0..bscan.samples()).into_par_iter().map(row_at).collect()),
         }
     }
 
-    /// The migrated value of every trace at one sample.
+    /// The migrated value of every wanted trace at one sample.
     fn row(&self, sample: usize) -> Vec<f64> {
         let bscan = self.bscan;
         let source_height = bscan.columns[0].source[1];
@@ -219,7 +225,7 @@ impl<'a> Summation<'a> {
             .half_space
             .depth_after((apex_time - surface_time) / 2.0);
         if depth <= 0.0 {
-            return vec![0.0; bscan.columns.len()];
+            return vec![0.0; self.points.len()];
         }
 
         let from_source = self.travel_times(source_height, depth);
@@ -275,7 +281,7 @@ impl<'a> Summation<'a> {
             }
             sum
         };
-        (0..columns.len()).map(sum_at).collect()
+        self.points.iter().copied().map(sum_at).collect()
     }
 
     /// A range of traces that includes all within `reach` metres of the trace `point`.
@@ -374,13 +380,17 @@ mod tests {
         }
     }
 
+    fn whole(bscan: &Bscan) -> Summation<'_> {
+        Summation::new(bscan, &Vec::from_iter(0..bscan.columns.len()))
+    }
+
     /// A summation in which every trace is within reach of every point.
     fn plain(bscan: &Bscan) -> Summation<'_> {
         Summation {
             table_length: 2000,
             longest_time: f64::INFINITY,
             by_sample: None,
-            ..Summation::new(bscan)
+            ..whole(bscan)
         }
     }
 
@@ -389,7 +399,7 @@ mod tests {
         for (spacing, tolerance) in [(0.02, 0.0), (-0.02, 0.0), (0.005, 1e-11), (-0.005, 1e-11)] {
             for height in [0.0, 0.02, 0.2] {
                 let bscan = line(200, spacing, height);
-                let quick = Summation::new(&bscan);
+                let quick = whole(&bscan);
                 assert_eq!(quick.by_sample.is_some(), tolerance > 0.0);
                 for sample in [20, 45, 70, 98, 101] {
                     let expected = plain(&bscan).row(sample);
@@ -406,7 +416,7 @@ mod tests {
     fn migration_sums_no_more_traces_for_a_point_on_a_longer_line() {
         let summed = |traces: usize| {
             let bscan = line(traces, 0.02, 0.0);
-            let summation = Summation::new(&bscan);
+            let summation = whole(&bscan);
             let times = summation.travel_times(0.0, 0.1);
             let reach = summation.reach(&times, &times);
             [times.len(), summation.neighbours(traces / 2, reach).len()]

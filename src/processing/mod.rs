@@ -24,6 +24,7 @@ mod parameters;
 mod pipeline_text;
 mod plausible;
 mod process;
+mod processed;
 mod pulse;
 mod resampling;
 mod semblance;
@@ -35,7 +36,6 @@ mod wavelet;
 
 pub(crate) use bscan::Bscan;
 pub(crate) use columns::{Column, HorizontalAxis};
-pub(crate) use comparison::Agreement;
 pub(crate) use dataset::{DEFAULT_VELOCITY, Dataset};
 pub(crate) use filters::median;
 pub use fit::PipeFit;
@@ -43,7 +43,7 @@ pub(crate) use ground::Ground;
 pub(crate) use hyperbola::PickRow;
 #[cfg(feature = "window")]
 pub(crate) use process::PICTURE_TRACES;
-pub(crate) use process::Processed;
+pub(crate) use processed::{Agreement, Processed};
 pub(crate) use semblance::Semblance;
 pub use semblance::{Arrival, VelocityAnalysis};
 pub(crate) use settings::{Comparison, ProcessingSettings, TraceChoice};

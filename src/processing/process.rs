@@ -1,10 +1,9 @@
 //! Turns a dataset into the processed B-scan that some settings ask for, alone or with another run.
 
-use super::apply::apply_all;
+use super::apply::{apply_all, migrate_some};
 use super::bscan::Bscan;
-use super::columns::Column;
-use super::comparison::Agreement;
 use super::dataset::{Dataset, Line};
+use super::processed::{Processed, Progress};
 use super::settings::ProcessingSettings;
 use super::steps::{Filter, Pipeline};
 use crate::base::error::Result;
@@ -12,32 +11,22 @@ use crate::base::error::Result;
 /// The most traces of a thinned B-scan. No screen or figure has more columns of pixels for them.
 pub(crate) const PICTURE_TRACES: usize = 2048;
 
-/// Is told the fraction of the work that is done. If it returns an error, the work ends with it.
-pub(super) type Progress<'a> = &'a mut dyn FnMut(f32) -> Result<()>;
-
-/// A processed B-scan, and what a comparison adds to it.
-pub(crate) struct Processed {
-    pub bscan: Bscan,
-    /// The other run, if it is to be shown too.
-    pub other: Option<Bscan>,
-    /// It is known if the other run was brought onto this one's axes.
-    pub agreement: Option<Agreement>,
-}
-
-impl From<Bscan> for Processed {
-    fn from(bscan: Bscan) -> Self {
-        Self {
-            bscan,
-            other: None,
-            agreement: None,
-        }
-    }
-}
-
 impl Dataset {
     /// The processed B-scan.
     pub fn process(&self, settings: &ProcessingSettings) -> Result<Bscan> {
         Ok(self.process_with_progress(settings, &mut |_| Ok(()))?.bscan)
+    }
+
+    /// The processed B-scan of a measured line, which gives up its raw traces as they are copied.
+    /// So the line is in memory only once.
+    pub fn into_processed(
+        self,
+        settings: &ProcessingSettings,
+        progress: Progress,
+    ) -> Result<Bscan> {
+        let mut bscan = self.into_raw(settings)?;
+        apply_all(&settings.pipeline, &mut bscan, progress)?;
+        Ok(bscan)
     }
 
     /// The chosen traces as they were recorded, without any comparison.
@@ -56,10 +45,16 @@ impl Dataset {
         }
         let line = self.line(settings)?;
         let stride = line.stride(settings);
-        if stride > 1 && settings.pipeline.has(Filter::Migration) {
-            return Ok(line
-                .process_in_parts(&settings.pipeline, stride, progress)?
-                .into());
+        let steps = &settings.pipeline.0;
+        let migration = steps
+            .iter()
+            .position(|step| step.filter == Filter::Migration);
+        if let Some(index) = migration.filter(|_| stride > 1) {
+            let [before, after] =
+                [&steps[..index], &steps[index + 1..]].map(|part| Pipeline(part.to_vec()));
+            let mut bscan = line.migrate_in_parts(&before, stride, progress)?;
+            apply_all(&after, &mut bscan, &mut |_| progress(1.0))?;
+            return Ok(bscan.into());
         }
         let mut bscan = line.chosen_bscan(settings)?;
         apply_all(&settings.pipeline, &mut bscan, progress)?;
@@ -83,41 +78,37 @@ impl Line<'_> {
         self.raw_bscan(columns.copied().collect())
     }
 
-    /// Migration needs every trace. So a long line is processed one part at a time, with the traces
-    /// on each side that can hold the part's echoes, and is thinned afterwards.
-    fn process_in_parts(
+    /// Applies the steps `before` migration, migrates, and keeps one trace in `stride`. Migration
+    /// needs every trace. So the line is taken one part at a time, with the traces on each side that
+    /// can hold the part's echoes.
+    fn migrate_in_parts(
         &self,
-        pipeline: &Pipeline,
+        before: &Pipeline,
         stride: usize,
         progress: Progress,
     ) -> Result<Bscan> {
-        let columns = &self.columns;
-        let first = self.raw_bscan(columns[..2].to_vec())?;
-        let reach = first.half_space.fastest() * first.duration() / 2.0;
-        let margin = ((reach / first.trace_spacing().abs()).ceil() as usize).min(columns.len());
+        let all = &self.columns;
+        let mut part = self.raw_bscan(all[..2].to_vec())?;
+        let reach = part.half_space.fastest() * part.duration() / 2.0;
+        let margin = ((reach / part.trace_spacing().abs()).ceil() as usize).min(all.len());
         let part_len = PICTURE_TRACES.max(4 * margin).next_multiple_of(stride);
         let mut traces = Vec::new();
-        let mut latest = first;
-        for start in (0..columns.len()).step_by(part_len) {
-            let end = columns.len().min(start + part_len);
-            let held = start.saturating_sub(margin)..columns.len().min(end + margin);
-            latest = self.raw_bscan(columns[held.clone()].to_vec())?;
-            let mut report = |done: f32| {
-                progress((start as f32 + done * (end - start) as f32) / columns.len() as f32)
-            };
-            apply_all(pipeline, &mut latest, &mut report)?;
-            let all = std::mem::take(&mut latest.traces).into_iter();
-            traces.extend(
-                all.skip(start - held.start)
-                    .take(end - start)
-                    .step_by(stride),
-            );
+        let mut columns = Vec::new();
+        for start in (0..all.len()).step_by(part_len) {
+            progress(start as f32 / all.len() as f32)?;
+            let end = all.len().min(start + part_len);
+            let held = start.saturating_sub(margin)..all.len().min(end + margin);
+            let kept = Vec::from_iter((start - held.start..end - held.start).step_by(stride));
+            part = self.raw_bscan(all[held].to_vec())?;
+            apply_all(before, &mut part, &mut |_| Ok(()))?;
+            migrate_some(&mut part, &kept)?;
+            traces.append(&mut part.traces);
+            columns.append(&mut part.columns);
         }
-        let columns: Vec<Column> = columns.iter().step_by(stride).copied().collect();
         Ok(Bscan {
             traces,
             columns,
-            ..latest
+            ..part
         })
     }
 }

@@ -1,7 +1,7 @@
 //! The frequency and the time zero of a survey's pulse, from its scene or from its direct wave.
 
 use super::columns::{Column, DISTANCE_TOLERANCE, distance};
-use super::filters::{dewow, first_arrival, median_trace, remove_mean};
+use super::filters::{band_pass, first_arrival, median_trace, remove_mean};
 use crate::base::spectrum::spectrum;
 use crate::base::units::LIGHT_SPEED;
 use crate::scene::{Scene, Signal};
@@ -14,6 +14,9 @@ const MEDIAN_TRACES: usize = 31;
 /// Real antennas are about a quarter of a wavelength apart. If a file does not give their distance,
 /// the direct wave is taken to need this many periods.
 const USUAL_DIRECT_DELAY: f64 = 0.25;
+
+/// Anything below this fraction of an antenna's nominal frequency is wow.
+const WOW: f64 = 1.0 / 6.0;
 
 /// What processing needs to know of the source's pulse.
 pub(super) struct Pulse {
@@ -37,8 +40,8 @@ impl Pulse {
         })
     }
 
-    /// Estimates the pulse of a line from its direct wave. The frequency is that of the spectrum's
-    /// peak, unless an instrument has stated one. Time zero is the first arrival, less the time
+    /// Estimates the pulse of a line from its direct wave. The frequency comes from its
+    /// spectrum, unless an instrument has stated one. Time zero is the first arrival, less the time
     /// that it takes through air. A stated time zero is not used, since it is often wrong.
     pub fn estimate(
         trace_set: &TraceSet,
@@ -66,7 +69,10 @@ impl Pulse {
         }
         let direct_wave = median_trace(&traces);
 
-        let frequency = peak_frequency(&direct_wave, time_step);
+        let frequency = match trace_set.measurement {
+            Some(_) => mean_frequency(&direct_wave, time_step),
+            None => peak_frequency(&direct_wave, time_step),
+        };
         let travel_time = if trace_set.measurement.is_some() && nearest == 0.0 {
             USUAL_DIRECT_DELAY / frequency
         } else {
@@ -79,18 +85,32 @@ impl Pulse {
     }
 }
 
-/// Removes the offset of measured traces, and their wow if their `frequency` is known, in cycles a
-/// sample. The window is four periods wide, because the pulse is often far below its nominal
-/// frequency.
+/// Removes the offset of measured traces, and their wow if their nominal `frequency` is known, in
+/// cycles a sample. A running mean would change the pulse's spectrum too, so it is a high-pass.
 pub(super) fn remove_drift(traces: &mut [Vec<f64>], frequency: Option<f64>) {
-    match frequency {
-        Some(frequency) => dewow(traces, (2.0 / frequency).ceil() as usize),
-        None => traces.iter_mut().for_each(|trace| remove_mean(trace)),
+    traces.iter_mut().for_each(|trace| remove_mean(trace));
+    if let Some(frequency) = frequency {
+        band_pass(traces, WOW * frequency, f64::INFINITY);
     }
 }
 
+/// The mean frequency of a trace's power, in hertz. The spectrum of a real pulse is so flat that its
+/// peak says little. Noise above four times that peak is left out.
+pub(super) fn mean_frequency(trace: &[f64], time_step: f64) -> f64 {
+    let peak = peak_frequency(trace, time_step);
+    let mut power = 0.0;
+    let mut moment = 0.0;
+    for [frequency, amplitude] in spectrum(trace, time_step) {
+        if frequency <= 4.0 * peak {
+            power += amplitude * amplitude;
+            moment += amplitude * amplitude * frequency;
+        }
+    }
+    if moment > 0.0 { moment / power } else { peak }
+}
+
 /// The frequency at which a trace's spectrum has its peak, in hertz.
-pub(super) fn peak_frequency(trace: &[f64], time_step: f64) -> f64 {
+fn peak_frequency(trace: &[f64], time_step: f64) -> f64 {
     // The first entry of the spectrum is the trace's mean.
     let amplitudes = spectrum(trace, time_step).into_iter().skip(1);
     match amplitudes.max_by(|a, b| a[1].total_cmp(&b[1])) {

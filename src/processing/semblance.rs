@@ -39,6 +39,16 @@ const FEWEST_TRACES: usize = 6;
 const MOST_TRACES: usize = 256;
 /// Anything with less semblance than this is not reported.
 const LEAST_SEMBLANCE: f64 = 0.35;
+/// A reflection with less semblance than this gives no layer. Dix's equation magnifies its error.
+const LEAST_SEMBLANCE_OF_LAYER: f64 = 0.6;
+/// After gain control a signal has an energy of about 2. Anything far weaker is only the tail of a
+/// pulse, however well it lines up.
+const LEAST_ENERGY: f64 = 1.0;
+/// A reflection is refined within this many periods and this fraction of its velocity, in so many
+/// steps to each side.
+const REFINING_PERIODS: f64 = 0.6;
+const REFINING_FRACTION: f64 = 0.08;
+const REFINING_STEPS: i32 = 20;
 /// Two reflections are at least this many periods apart.
 const REFLECTION_GAP: f64 = 1.5;
 
@@ -81,9 +91,12 @@ pub(crate) struct Semblance {
     pub time_step: f64,
 }
 
-/// A gather's traces, made equally strong at all times.
+/// The analytic signals of a gather's traces.
 struct Gather {
+    /// They are made equally strong at all times.
     signals: Vec<Vec<Complex64>>,
+    /// They are as they were recorded.
+    plain_signals: Vec<Vec<Complex64>>,
     offsets: Vec<f64>,
     time_zero: f64,
     time_step: f64,
@@ -120,10 +133,13 @@ impl Dataset {
         let panel = gather.semblance([0.0, end], |t0, x, v| {
             (x <= widest * t0).then(|| t0.hypot(x / v))
         });
+        let reflections = reflections(&panel, gather.period).into_iter();
         Ok(VelocityAnalysis {
             air_wave: direct_waves.iter().copied().find(is_in_air),
             ground_wave,
-            reflections: reflections(&panel, gather.period),
+            reflections: reflections
+                .map(|peak| gather.refined(peak, widest))
+                .collect(),
             time_zero: gather.time_zero,
             panel,
         })
@@ -148,7 +164,8 @@ fn reflections(panel: &Semblance, period: f64) -> Vec<Arrival> {
 
 impl VelocityAnalysis {
     /// The layer above each reflection, by Dix's equation v² = (V₂² t₂ - V₁² t₁) / (t₂ - t₁). It is
-    /// `None` for a reflection that no ground could give after those above it, such as a multiple.
+    /// `None` for a weak reflection, and for one that no ground could give after those above it,
+    /// such as a multiple.
     pub fn layers(&self) -> Vec<Option<VelocityLayer>> {
         let mut top = (0.0, 0.0);
         let layer = |reflection: &Arrival| {
@@ -157,7 +174,8 @@ impl VelocityAnalysis {
                 reflection.velocity.powi(2) * reflection.time,
             );
             let velocity = ((bottom.1 - top.1) / (bottom.0 - top.0)).sqrt();
-            if !(VELOCITIES[0]..=LIGHT_SPEED).contains(&velocity) {
+            let is_possible = (VELOCITIES[0]..=LIGHT_SPEED).contains(&velocity);
+            if !is_possible || reflection.semblance < LEAST_SEMBLANCE_OF_LAYER {
                 return None;
             }
             let thickness = velocity * (bottom.0 - top.0) / 2.0;
@@ -203,9 +221,11 @@ impl Gather {
         if bscan.is_measured {
             remove_drift(&mut bscan.traces, Some(frequency));
         }
+        let plain_signals = analytic_signals(&bscan.traces, 3.0 * frequency);
         // The window is four periods wide, which is longer than a pulse and keeps its shape.
         agc(&mut bscan.traces, (2.0 / frequency).ceil() as usize);
         Self {
+            plain_signals,
             signals: analytic_signals(&bscan.traces, 3.0 * frequency),
             offsets: bscan
                 .columns
@@ -250,6 +270,48 @@ impl Gather {
         }
     }
 
+    /// Semblance is high all along a pulse, so its peak says little about t₀. This moves a reflection
+    /// to where the plain traces add up best, with each scaled to the same peak near the curve.
+    /// `widest` is the greatest offset divided by t₀, in metres a second.
+    fn refined(&self, rough: Arrival, widest: f64) -> Arrival {
+        let steps =
+            || (-REFINING_STEPS..=REFINING_STEPS).map(|n| f64::from(n) / f64::from(REFINING_STEPS));
+        let value = |trace: usize, time: f64, velocity: f64| {
+            let arrival = self.time_zero + time.hypot(self.offsets[trace] / velocity);
+            value_at(&self.plain_signals[trace], arrival / self.time_step)
+        };
+        let times =
+            Vec::from_iter(steps().map(|step| rough.time + step * REFINING_PERIODS * self.period));
+        let traces =
+            (0..self.offsets.len()).filter(|&trace| self.offsets[trace] <= widest * rough.time);
+        let peaks = Vec::from_iter(traces.map(|trace| {
+            let amplitudes = times
+                .iter()
+                .map(|&time| value(trace, time, rough.velocity).norm());
+            (trace, amplitudes.fold(f64::MIN_POSITIVE, f64::max))
+        }));
+        let mut best = (0.0, rough);
+        for velocity in steps().map(|step| rough.velocity * (1.0 + step * REFINING_FRACTION)) {
+            for &time in &times {
+                let terms = peaks
+                    .iter()
+                    .map(|&(trace, peak)| value(trace, time, velocity) / peak);
+                let sum = terms.sum::<Complex64>().norm();
+                if sum > best.0 {
+                    best = (
+                        sum,
+                        Arrival {
+                            time,
+                            velocity,
+                            ..rough
+                        },
+                    );
+                }
+            }
+        }
+        best.1
+    }
+
     /// |Σ u / N|² and Σ |u|² / N along one curve. Both are zero if it has too few traces.
     fn sums(&self, time_at: impl Fn(f64) -> Option<f64>) -> (f64, f64) {
         let mut sum = Complex64::ZERO;
@@ -270,10 +332,6 @@ impl Gather {
         ((sum / count).norm_sqr(), energy / count)
     }
 }
-
-/// After gain control a signal has an energy of about 2. Anything far weaker is only the tail of a
-/// pulse, however well it lines up.
-const LEAST_ENERGY: f64 = 1.0;
 
 impl Semblance {
     /// The velocity at a fractional index, in metres a second.

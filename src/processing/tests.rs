@@ -1,5 +1,7 @@
 //! Each filter on signals with a known answer, and migration and velocity fits on a simulated pipe.
 
+mod lines;
+
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 
 use super::bscan::Bscan;

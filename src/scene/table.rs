@@ -92,6 +92,12 @@ pub(crate) enum Outside {
 }
 
 impl Table {
+    /// The time halfway between its first row and its last, in seconds, if it has times.
+    pub fn middle(&self) -> Option<f64> {
+        let times = self.times.as_ref()?;
+        Some(times.first()?.midpoint(*times.last()?))
+    }
+
     /// The table as a function of the time in seconds. The run has `samples` steps of `time_step`
     /// seconds.
     pub(super) fn function(&self, time_step: f64, samples: usize) -> Box<dyn Fn(f64) -> f64> {

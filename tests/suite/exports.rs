@@ -137,7 +137,7 @@ fn what_cannot_be_exported_is_named() {
         ("-o out.png --velocity 0.1", "give a number from"),
         ("-o out.png --field-at 3", "in seconds"),
         ("-o out.gif --trace 13", "no trace 13"),
-        ("-o out.h5 --process gain", "raw traces only"),
+        ("-o out.csv --section 7:8", "no trace lies between"),
     ] {
         folder.fail(&format!("export line.h5 {options}"), 2, words);
     }

@@ -17,9 +17,9 @@ impl App {
         let bscan = self.radargram.bscan().filter(|_| kind.is_picture());
         processing.section = bscan.and_then(|bscan| self.plots.places_in_view(bscan));
         processing.section = processing.section.map(|ends| ends.map(Marks::rounded));
-        if kind == FileKind::Hdf5 && (!form.is_processed || form.series.is_some()) {
+        if kind == FileKind::Hdf5 && !form.is_hdf5_processed {
             processing = ProcessingSettings::default();
-        } else if !form.is_processed {
+        } else if kind != FileKind::Hdf5 && !form.is_processed {
             processing.pipeline = Pipeline::default();
             processing.comparison = None;
         }

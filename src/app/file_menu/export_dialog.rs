@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use egui::{Button, Checkbox, Context, Label, RichText, TextEdit, Ui};
+use egui::{Button, Context, Label, RichText, TextEdit, Ui};
 
 use crate::app::files::{Dialog, ExportForm, Picker, Purpose, show_modal};
 use crate::app::state::App;
@@ -180,11 +180,11 @@ impl App {
         let Some(processed) = self.radargram.processed() else {
             return;
         };
-        let processing = Checkbox::new(
-            &mut form.is_processed,
-            "Apply the processing that is on screen",
-        );
-        ui.add(processing);
+        let is_processed = match kind {
+            FileKind::Hdf5 => &mut form.is_hdf5_processed,
+            _ => &mut form.is_processed,
+        };
+        ui.checkbox(is_processed, "Apply the processing that is on screen");
         if self.offers_all_receivers(kind) {
             let label = format!(
                 "All {} traces of every receiver, not only the {} on screen",

@@ -10,6 +10,8 @@ pub struct ExportForm {
     pub path: String,
     /// Whether the processing that is on screen is applied to the exported traces.
     pub is_processed: bool,
+    /// The same for HDF5, which is usually wanted as a raw result that can be opened again.
+    pub is_hdf5_processed: bool,
     /// Whether a data file gets the traces of every receiver, whichever are on screen.
     pub has_all_receivers: bool,
     /// The snapshots to record, if that is what the dialog was opened for.
@@ -21,6 +23,7 @@ impl ExportForm {
         Self {
             path: output.to_string_lossy().into_owned(),
             is_processed: true,
+            is_hdf5_processed: false,
             has_all_receivers: true,
             series: None,
         }

@@ -101,7 +101,8 @@ impl Picker {
     /// Whether confirming would write over a file at once. An export is not written until its own
     /// dialog is confirmed.
     fn would_replace(&self) -> bool {
-        matches!(self.purpose, Purpose::Save { .. }) && self.named_path().is_file()
+        matches!(self.purpose, Purpose::Save { .. } | Purpose::SavePicks)
+            && self.named_path().is_file()
     }
 
     /// Draws the picker, and returns its answer once there is one.
@@ -218,7 +219,7 @@ impl Picker {
     fn confirm_label(&self) -> &'static str {
         match self.purpose {
             Purpose::Open | Purpose::Compare => "Open",
-            Purpose::Save { .. } if self.would_replace() => "Replace",
+            Purpose::Save { .. } | Purpose::SavePicks if self.would_replace() => "Replace",
             Purpose::Save { .. } | Purpose::SavePicks => "Save here",
             Purpose::Export(_) => "Choose",
         }

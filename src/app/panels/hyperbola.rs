@@ -46,7 +46,10 @@ impl App {
         }
         self.active_pick_ui(ui, index, bscan);
         let pick = self.radargram.marks.picks[index];
-        ui.horizontal_wrapped(|ui| self.pick_buttons_ui(ui, pick, bscan));
+        let buttons = ui.horizontal_wrapped(|ui| self.pick_buttons_ui(ui, pick, bscan));
+        if std::mem::take(&mut self.radargram.is_pick_new) {
+            buttons.response.scroll_to_me(None);
+        }
     }
 
     /// Shows what the pick with this index measures, and the values that its fit assumes.
@@ -275,7 +278,7 @@ fn table_ui(ui: &mut Ui, hyperbola: &Hyperbola, bscan: &Bscan, ground: Option<&G
         })
     });
 
-    let grid = Grid::new("reading").striped(true).min_col_width(40.0);
+    let grid = Grid::new("pick").striped(true).min_col_width(40.0);
     grid.show(ui, |ui| {
         ui.label("");
         ui.weak("measured");

@@ -1,9 +1,9 @@
 //! The fields that correct the headers of a measured line, and the warnings that ask for them.
 
-use egui::Ui;
+use egui::{CollapsingHeader, RichText, Ui};
 
 use crate::app::state::App;
-use crate::app::widgets::{Form, Unit, form, heading};
+use crate::app::widgets::{Form, Unit, form};
 use crate::base::limits;
 use crate::format::field::{ReadOptions, Reading, SurveyKind};
 
@@ -28,9 +28,13 @@ impl App {
         let Some(reading) = &self.files.reading else {
             return;
         };
-        heading(ui, "How the file is read");
         let mut options = reading.options;
-        form(ui, "reading", |form| fields_ui(form, reading, &mut options));
+        CollapsingHeader::new(RichText::new("How the file is read").strong())
+            .id_salt(&self.source)
+            .default_open(!reading.warnings.is_empty())
+            .show_unindented(ui, |ui| {
+                form(ui, "reading", |form| fields_ui(form, reading, &mut options))
+            });
         for warning in &reading.warnings {
             let names = FIELD_OF_OPTION.into_iter();
             let text = names.fold(warning.clone(), |text, (option, field)| {

@@ -60,6 +60,13 @@ impl App {
         };
         let description = match &self.document {
             Some(document) => document.scene.description.as_str(),
+            None if self
+                .radargram
+                .bscan()
+                .is_some_and(|bscan| bscan.is_measured) =>
+            {
+                "Pick its pipes, and then press Model this line to simulate it."
+            }
             None => "This result holds no scene, so there is no wave to show.",
         };
         short_paragraph(ui, RichText::new(plain_text(title)).size(15.0).strong());

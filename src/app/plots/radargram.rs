@@ -8,7 +8,7 @@ use egui::{
 use super::common::SMALLEST_PLOT;
 use super::radargram_marks::MarkedPlot;
 use super::radargram_zoom::{wipe_ui, zoom_and_pan};
-use crate::app::state::App;
+use crate::app::state::{App, Tab};
 use crate::app::theme::colour;
 use crate::app::widgets::{Axes, VERTICAL_TICK_SPACING};
 use crate::app::workers::{Command, ProcessedRadargram, ProcessingRequest};
@@ -126,6 +126,7 @@ impl App {
             ..Hyperbola::new(place, time, DEFAULT_VELOCITY)
         };
         self.message = None;
+        self.settings.tab = Tab::Interpret;
         self.radargram.add_pick(pick);
         self.workers.send_to_processor(ProcessingRequest::Fit(pick));
     }

@@ -322,11 +322,17 @@ impl App {
 
     /// Gives the scene the current that was found for it, unless another file has been opened since.
     fn take_pulse(&mut self, revision: u64, current: Table) {
-        if let Some(document) = &mut self.document
-            && revision >= self.radargram.first_revision
-        {
-            document.edit(|scene| scene.set_pulse(current));
+        let (Some(document), Some(bscan)) = (&mut self.document, self.radargram.bscan()) else {
+            return;
+        };
+        if revision < self.radargram.first_revision {
+            return;
         }
+        let delay = current
+            .middle()
+            .map_or(0.0, |middle| middle - bscan.time_zero);
+        document.edit(|scene| scene.set_pulse(current, delay));
+        self.radargram.marks.delay(delay);
     }
 
     /// Shows a notice, unless that would hide a failure.

@@ -43,6 +43,8 @@ pub struct RadargramView {
     pub pinned: Vec<Ascan>,
     /// The trace that was last clicked, as an index into the whole line.
     pub clicked_column: Option<usize>,
+    /// Whether a pick has just been added or fitted, so that its controls should scroll into view.
+    pub is_pick_new: bool,
     /// The pick that was last fitted, and what is doubtful about it.
     pub doubts: Option<(Hyperbola, Vec<String>)>,
 }
@@ -106,6 +108,7 @@ impl RadargramView {
             show_outlines: true,
             pinned: Vec::new(),
             clicked_column: None,
+            is_pick_new: false,
             doubts: None,
         }
     }
@@ -150,6 +153,7 @@ impl RadargramView {
     pub fn add_pick(&mut self, pick: Hyperbola) {
         self.active_pick = self.marks.picks.len();
         self.marks.picks.push(pick);
+        self.is_pick_new = true;
     }
 
     /// Replaces a pick by its fit, unless the user has changed it in the meantime.
@@ -162,6 +166,7 @@ impl RadargramView {
             pick.velocity = Marks::rounded(fitted.velocity);
             pick.uncertainty = fitted.uncertainty;
             self.doubts = Some((*pick, fit.warnings));
+            self.is_pick_new = true;
         }
     }
 

@@ -29,17 +29,7 @@ pub fn start(input: Input, device: Device) -> Window {
 
 /// Opens a scene that has no file, and waits for the first picture of its field.
 pub fn open(name: &str, scene: Scene, device: Device) -> Window {
-    let input = Input {
-        name: name.into(),
-        is_result: false,
-        scene: Some(scene),
-        scene_file: None,
-        trace_set: None,
-        scene_warning: None,
-        stale_scene: None,
-        instant: None,
-        reading: None,
-    };
+    let input = Input::of_scene(name.into(), scene);
     let mut window = start(input, device);
     wait_for_playback(&mut window, "the first picture", |playback| {
         playback.field.is_some()

@@ -45,8 +45,9 @@ fn the_hyperbola_is_dragged_onto_an_echo_and_steps_are_reordered() {
     });
     assert_measures_the_sand(&window);
 
-    click(&mut window, "Remove background earlier");
-    click(&mut window, "Remove background earlier");
+    for _ in 0..3 {
+        click(&mut window, "Remove background earlier");
+    }
     wait_for_scan(&mut window);
     assert_eq!(bscan(&window).history.0[0].filter, Filter::Background);
 }

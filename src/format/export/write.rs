@@ -6,10 +6,11 @@ use super::request::{Export, ExportSource};
 use super::{diffusion, series};
 use crate::base::error::{Error, Result};
 use crate::base::host_memory::ensure_fits_host;
+use crate::base::precision::Precision;
 use crate::format::hdf5::{ResultFile, save_measured, save_processed};
 use crate::format::staged::StagedFile;
 use crate::format::{csv, dzt, gif, png, segy};
-use crate::processing::{Agreement, Comparison, Dataset, Processed};
+use crate::processing::{Agreement, Bscan, Comparison, Dataset, Processed};
 use crate::render::bscan_figure;
 use crate::scene::Scene;
 use crate::traces::{Radargram, Shard, TraceSet};
@@ -89,18 +90,43 @@ impl Export {
         dataset: &Dataset,
         progress: &mut dyn FnMut(f32) -> Result<()>,
     ) -> Result<Option<Agreement>> {
-        let path = &self.output;
         let processed = self.bscan(dataset, progress)?;
-        let bscan = &processed.bscan;
+        if kind.is_picture() {
+            self.write_figure(dataset, &processed)?;
+        } else {
+            self.write_numbers(kind, &processed.bscan, dataset.trace_set.precision)?;
+        }
+        Ok(processed.agreement)
+    }
+
+    /// Whether [`Self::write_measured`] can write this file from this dataset.
+    pub fn is_of_measured_numbers(&self, kind: FileKind, dataset: &Dataset) -> bool {
+        let is_alone = self.processing.comparison.is_none();
+        let is_placed = dataset.has_positions() || self.processing.spacing.is_none();
+        dataset.is_measured() && is_alone && is_placed && self.has_bscan(kind) && !kind.is_picture()
+    }
+
+    /// Writes the same file as [`Self::write`], in half the memory, because it uses up the dataset.
+    pub fn write_measured(
+        &self,
+        kind: FileKind,
+        dataset: Dataset,
+        progress: &mut dyn FnMut(f32) -> Result<()>,
+    ) -> Result<()> {
         let precision = dataset.trace_set.precision;
+        let bscan = dataset.into_processed(&self.processing, progress)?;
+        self.write_numbers(kind, &bscan, precision)
+    }
+
+    fn write_numbers(&self, kind: FileKind, bscan: &Bscan, precision: Precision) -> Result<()> {
+        let path = &self.output;
         match kind {
-            FileKind::Png | FileKind::Gif => self.write_figure(dataset, &processed),
             FileKind::Csv => csv::save(path, bscan, precision),
             FileKind::Segy => segy::save(path, bscan),
             FileKind::Dzt => dzt::save(path, bscan),
             FileKind::Hdf5 => save_processed(path, bscan, precision),
-        }?;
-        Ok(processed.agreement)
+            FileKind::Png | FileKind::Gif => unreachable!("a picture holds no numbers"),
+        }
     }
 
     fn write_figure(&self, dataset: &Dataset, processed: &Processed) -> Result<()> {

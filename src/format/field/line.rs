@@ -12,7 +12,7 @@ use crate::base::error::{Error, Result};
 use crate::base::host_memory::ensure_fits_host;
 use crate::base::limits;
 use crate::base::precision::Precision;
-use crate::base::units::counted;
+use crate::base::units::{counted, tidy};
 use crate::format::text;
 use crate::grid::Component;
 use crate::scene::Point;
@@ -145,7 +145,12 @@ fn read_line(source: &Source) -> Outcome<(TraceSet, Reading)> {
             samples: Some(shape.samples),
             sample_interval: Some(time_step),
             spacing: geometry.spacing.map(f64::abs),
-            offset: Some(geometry.offset),
+            offset: Some(match header.positions.is_empty() {
+                true => geometry.offset,
+                false => positions.first().map_or(0.0, |[source, receiver]| {
+                    tidy((receiver[0] - source[0]).abs())
+                }),
+            }),
             survey: Some(geometry.survey),
         },
         channels: shape.channels,

@@ -68,14 +68,17 @@ impl StagedHdf5 {
     }
 }
 
-/// Fails if there is an HDF5 file at `path` that is neither a result nor a snapshot.
+/// Fails if there is an HDF5 file at `path` that neither Groundwave nor gprMax wrote as an output.
 fn ensure_is_output(path: &Path) -> Result<()> {
     // A file that cannot be opened is missing or damaged, so nothing is lost with it.
     let opened = fs::File::open(path).map(|bytes| open_unchecked(path, &bytes));
     let Ok(Ok(file)) = opened else {
         return Ok(());
     };
-    let is_output = file.attr("gprMax").is_ok() || file.link_exists("rxs");
+    let is_output = ["gprMax", "Groundwave"]
+        .iter()
+        .any(|name| file.attr(name).is_ok())
+        || file.link_exists("rxs");
     if file.link_exists("data") {
         Err(refusal(path, "a geometry file", "a result"))
     } else if !is_output {

@@ -8,14 +8,10 @@
 use super::picks::{Pick, Signals};
 use crate::base::units::LIGHT_SPEED;
 use crate::processing::bscan::Bscan;
-use crate::processing::filters::{first_arrival, median};
+use crate::processing::filters::median;
 use crate::processing::line_source::{LineSource, Pipe, Sampling};
 use crate::scene::Hyperbola;
 
-/// An exact echo has this many samples in a period.
-const SAMPLES_PER_PERIOD: f64 = 32.0;
-/// It begins this many periods before the apex, and ends as many after the limbs.
-const MARGIN: f64 = 3.0;
 /// A line source's direct wave peaks at about this many times the frequency of its current.
 const FIELD_PER_CURRENT_FREQUENCY: f64 = 1.15;
 /// The heights of the exact echoes, in wavelengths in air. The antennas' height lies between them.
@@ -76,7 +72,9 @@ impl Correction {
         }
         let exact = exact_picks(self.source);
         if self.corrects_time_zero {
-            self.time_zero_error = self.direct_wave_delay(signals);
+            self.time_zero_error = self
+                .source
+                .direct_wave_delay(signals.columns[0].offset().abs());
         }
         let pairs = picks
             .iter()
@@ -89,30 +87,6 @@ impl Correction {
             pick.time += self.time_zero_error - (exact.time - ray);
         }
         picks
-    }
-
-    /// How many seconds later the exact direct wave arrives than it would through air alone.
-    fn direct_wave_delay(&self, signals: &Signals) -> f64 {
-        let offset = signals.columns[0].offset().abs();
-        let margin = MARGIN * signals.period;
-        let sampling = sampling(
-            signals.period,
-            -margin,
-            offset / self.source.velocity + margin,
-        );
-        let arrival =
-            first_arrival(&self.source.direct_wave(offset, sampling)) * sampling.time_step;
-        arrival - margin - offset / LIGHT_SPEED
-    }
-}
-
-/// Samples from one time to another, both in seconds from time zero.
-fn sampling(period: f64, from: f64, to: f64) -> Sampling {
-    let time_step = period / SAMPLES_PER_PERIOD;
-    Sampling {
-        samples: ((to - from) / time_step) as usize,
-        time_step,
-        time_zero: -from,
     }
 }
 
@@ -129,13 +103,13 @@ fn exact_picks(
         depth: hyperbola.depth(bscan),
         radius: hyperbola.radius,
     };
-    let margin = MARGIN * signals.period;
+    let margin = Sampling::MARGIN * signals.period;
     let start = hyperbola.time - margin;
     let end = curve.iter().copied().fold(hyperbola.time, f64::max) + margin;
-    let sampling = sampling(
-        signals.period,
+    let sampling = Sampling::between(
         start - bscan.time_zero,
         end - bscan.time_zero,
+        signals.period,
     );
     let traces = source.echoes(&pipe, &signals.columns, sampling);
     let clock = [start, sampling.time_step];

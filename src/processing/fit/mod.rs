@@ -12,7 +12,5 @@ mod picks;
 mod pipe_fit;
 mod report;
 mod search;
-#[cfg(test)]
-mod tests;
 
 pub use report::PipeFit;

@@ -20,7 +20,7 @@ const HIGHEST_FREQUENCY: f64 = 3.0;
 /// The standard deviation of the window in which an echo's centre is found, in periods.
 const CENTRE_WINDOW: f64 = 0.35;
 /// The same for the window in which its frequency is measured.
-const FREQUENCY_WINDOW: f64 = 0.42;
+const FREQUENCY_WINDOW: f64 = 0.25;
 /// The window is moved onto the echo's centre this many times.
 const CENTRE_ROUNDS: usize = 12;
 
@@ -67,6 +67,15 @@ impl Signals {
     /// The value of a trace at a time. It is zero outside the trace.
     pub fn at(&self, trace: usize, time: f64) -> Complex64 {
         value_at(&self.values[trace], (time - self.start) / self.time_step)
+    }
+
+    /// The greatest amplitude along a curve, which has a time for each trace.
+    pub fn amplitude_along(&self, curve: &[f64]) -> f64 {
+        let values = curve
+            .iter()
+            .enumerate()
+            .map(|(trace, &time)| self.at(trace, time));
+        values.map(Complex64::norm).fold(0.0, f64::max)
     }
 
     /// The echo near a curve, which has a time for each trace.

@@ -1,19 +1,19 @@
 //! The method of a fit, from a point near an apex to a depth with its uncertainty.
 
-use super::background::background;
+use super::background::Background;
 use super::correction::Correction;
 use super::least_squares::Solution;
 use super::picks::Signals;
 use super::report::{Assumptions, PipeFit};
 use super::search::search;
 use crate::base::error::{Error, Result};
-use crate::base::units::{metres, si};
+use crate::base::units::{metres, round_to_digits, si};
 use crate::grid::Component;
 use crate::processing::bscan::Bscan;
 use crate::processing::columns::HorizontalAxis;
 use crate::processing::dataset::{DEFAULT_VELOCITY, Dataset};
 use crate::processing::filters::{median_trace, subtract};
-use crate::processing::pulse::{Pulse, peak_frequency, remove_drift};
+use crate::processing::pulse::{Pulse, mean_frequency, remove_drift};
 use crate::processing::settings::ProcessingSettings;
 use crate::scene::Hyperbola;
 
@@ -31,6 +31,9 @@ const ROUNDS: usize = 4;
 const FIRST_MASKED_ROUND: usize = 2;
 /// The same number for the corrected picks.
 const CORRECTED_ROUNDS: usize = 3;
+/// A flat echo above the pipe shows that the ground is layered, if it has this fraction of the
+/// amplitude of the pipe's echo.
+const LEAST_LAYER: f64 = 0.3;
 
 impl Dataset {
     /// Fits a hyperbola to the echo near the apex of `start`, which also gives the radius and the
@@ -83,6 +86,7 @@ impl Dataset {
                 && bscan.component == Component::Ez
                 && bscan.has_depth()
                 && height > -1e-3 * bscan.wavelength(),
+            has_layers: false,
         };
         fit_bscan(bscan, start, assumptions)
     }
@@ -95,9 +99,11 @@ impl Dataset {
         own: &Bscan,
         start: Hyperbola,
     ) -> Result<PipeFit> {
-        let (other, mut other_settings) = self.other_run(settings, own)?;
-        other_settings.is_thinned = false;
-        let mut bscan = other.traces_under(own, self.shift_of(other, settings), &other_settings)?;
+        let every_trace = ProcessingSettings {
+            is_thinned: false,
+            ..settings.clone()
+        };
+        let mut bscan = self.other_traces(&every_trace, own)?;
         let time_zero = own.time_zero;
         bscan.start = time_zero - bscan.time_zero;
         bscan.time_zero = time_zero;
@@ -106,6 +112,7 @@ impl Dataset {
             height: None,
             is_time_zero_estimated: true,
             is_corrected: false,
+            has_layers: false,
         };
         fit_bscan(bscan, start, assumptions)
     }
@@ -123,7 +130,9 @@ fn ensure_can_fit(bscan: &Bscan, start: &Hyperbola) -> Result<()> {
             "a hyperbola needs a line along the ground, not a borehole".to_owned()
         }
         _ if !(left..=right).contains(&start.place) => {
-            let [from, to] = bscan.line_span.map(metres);
+            let [from, to] = bscan
+                .line_span
+                .map(|place| metres(round_to_digits(place, 4)));
             format!(
                 "{} is not on the line, which runs from {from} to {to}",
                 metres(start.place)
@@ -145,46 +154,33 @@ fn ensure_can_fit(bscan: &Bscan, start: &Hyperbola) -> Result<()> {
 }
 
 /// `bscan` has raw traces.
-fn fit_bscan(mut bscan: Bscan, start: Hyperbola, assumptions: Assumptions) -> Result<PipeFit> {
+fn fit_bscan(mut bscan: Bscan, start: Hyperbola, mut assumptions: Assumptions) -> Result<PipeFit> {
+    let mut period = 1.0 / bscan.frequency;
     if bscan.is_measured {
-        let frequency = bscan.frequency * bscan.time_step;
-        remove_drift(&mut bscan.traces, Some(frequency));
+        remove_drift(&mut bscan.traces, Some(bscan.frequency * bscan.time_step));
+        // A real pulse often lies far below its nominal frequency.
+        let frequency = mean_frequency(&median_trace(&bscan.traces), bscan.time_step);
+        period = (1.0 / frequency).clamp(period / 2.0, 3.0 * period);
     }
-    // A real pulse often lies far below its nominal frequency.
-    let period = if bscan.is_measured {
-        1.0 / peak_frequency(&median_trace(&bscan.traces), bscan.time_step)
-            .clamp(bscan.frequency / 3.0, 2.0 * bscan.frequency)
-    } else {
-        1.0 / bscan.frequency
-    };
     let bscan = &bscan;
-    let flat_arrivals = |curve: Option<&[f64]>| {
-        let has_some = bscan.has_depth() && !bscan.is_scattered;
-        has_some.then(|| background(bscan, period, curve))
-    };
-    let mut flat = flat_arrivals(None);
-
     let mut pipe = Hyperbola {
         velocity: DEFAULT_VELOCITY,
         ..start
     };
+    let has_flat_arrivals = bscan.has_depth() && !bscan.is_scattered;
+    let mut flat = has_flat_arrivals.then(|| Background::around(bscan, &pipe, period));
+
     let search_reach = pipe
         .reach
         .unwrap_or(SEARCH_REACH * pipe.reach(bscan).max(5.0 * bscan.trace_spacing().abs()));
-    let mut signals = signals_within(bscan, pipe.place, search_reach, flat.as_deref(), period)?;
+    let mut signals = signals_within(bscan, pipe.place, search_reach, flat.as_ref(), period)?;
     pipe = search(bscan, &signals, pipe);
     let mut solution = None;
     for round in 0..ROUNDS {
-        if round == FIRST_MASKED_ROUND {
-            flat = flat_arrivals(Some(&pipe.curve(bscan)));
+        if let Some(flat) = flat.as_mut().filter(|_| round == FIRST_MASKED_ROUND) {
+            flat.leave_out(bscan, &pipe, period);
         }
-        signals = signals_within(
-            bscan,
-            pipe.place,
-            pipe.reach(bscan),
-            flat.as_deref(),
-            period,
-        )?;
+        signals = signals_within(bscan, pipe.place, pipe.reach(bscan), flat.as_ref(), period)?;
         let picks = signals.picks(&pipe.times_at(bscan, &signals.columns));
         pipe = solution
             .insert(Solution::fit(bscan, &signals, &picks, pipe))
@@ -206,6 +202,9 @@ fn fit_bscan(mut bscan: Bscan, start: Hyperbola, assumptions: Assumptions) -> Re
         }
     }
     let solution = solution.expect("there is at least one round");
+    let layer = flat.map_or(0.0, |flat| flat.strongest_layer_above(bscan, &pipe, period));
+    let echo = signals.amplitude_along(&pipe.times_at(bscan, &signals.columns));
+    assumptions.has_layers = layer > LEAST_LAYER * echo;
     Ok(PipeFit::new(bscan, &signals, &solution, assumptions))
 }
 
@@ -215,7 +214,7 @@ fn signals_within(
     bscan: &Bscan,
     place: f64,
     reach: f64,
-    flat: Option<&[f64]>,
+    flat: Option<&Background>,
     period: f64,
 ) -> Result<Signals> {
     let is_within =
@@ -225,15 +224,17 @@ fn signals_within(
         return Err(Error::Request(format!(
             "a fit needs {FEWEST_PICKS} traces, and the line has {} within {} of {}",
             within.len(),
-            metres(reach),
-            metres(place)
+            metres(round_to_digits(reach, 3)),
+            metres(round_to_digits(place, 4))
         )));
     }
     let mut columns = Vec::new();
     let mut traces = Vec::new();
     for &index in within.iter().step_by(within.len().div_ceil(MOST_PICKS)) {
         let mut trace = bscan.traces[index].clone();
-        subtract(&mut trace, flat.unwrap_or_default());
+        if let Some(flat) = flat {
+            subtract(&mut trace, &flat.trace);
+        }
         columns.push(bscan.columns[index]);
         traces.push(trace);
     }

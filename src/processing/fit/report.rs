@@ -9,6 +9,8 @@ use crate::scene::{Hyperbola, Uncertainty};
 
 /// The relative error of depth and velocity that the theory leaves, with the correction and without.
 const MODEL_ERRORS: [f64; 2] = [0.015, 0.05];
+/// The same, if there are layers above the pipe.
+const LAYERED_ERROR: f64 = 0.08;
 /// The error of an estimated time zero in periods, for simulated traces and for measured ones.
 const TIME_ZERO_ERRORS: [f64; 2] = [0.05, 0.15];
 /// Picks share their errors over about this many wavelengths of the line.
@@ -31,11 +33,13 @@ pub(super) struct Assumptions {
     pub is_time_zero_estimated: bool,
     /// Whether the picks are corrected by an exact echo.
     pub is_corrected: bool,
+    /// Whether flat echoes show that the ground above the pipe is not uniform.
+    pub has_layers: bool,
 }
 
 /// A pipe, as measured by the hyperbola of its echo. Lengths are in metres.
 ///
-/// Each uncertainty is one standard deviation. It assumes uniform ground and the right radius.
+/// Each uncertainty is one standard deviation. It assumes that the radius is right.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PipeFit {
@@ -85,6 +89,10 @@ impl PipeFit {
     ) -> Self {
         let pipe = solution.hyperbola;
         let uncertainty = uncertainty(bscan, signals, solution, assumptions);
+        let mut warnings = doubts(bscan, signals, solution, uncertainty);
+        if assumptions.has_layers {
+            warnings.push("layers lie above the pipe, which makes it seem too deep".to_owned());
+        }
         Self {
             position: pipe.top(bscan)[0],
             position_uncertainty: uncertainty.position,
@@ -95,7 +103,7 @@ impl PipeFit {
             time: pipe.time,
             radius: pipe.radius,
             reach: pipe.reach(bscan),
-            warnings: doubts(bscan, signals, solution, uncertainty),
+            warnings,
             hyperbola: Hyperbola {
                 uncertainty: Some(uncertainty),
                 ..pipe
@@ -121,7 +129,11 @@ fn uncertainty(
     };
     // The curve fixes v² t, so v and the depth each change by half as much as t does.
     let from_time_zero = time_zero_error / (2.0 * (pipe.time - bscan.time_zero));
-    let relative = from_time_zero.hypot(MODEL_ERRORS[usize::from(!assumptions.is_corrected)]);
+    let of_theory = match assumptions.has_layers {
+        true => LAYERED_ERROR,
+        false => MODEL_ERRORS[usize::from(!assumptions.is_corrected)],
+    };
+    let relative = from_time_zero.hypot(of_theory);
     let total = |quantity: &dyn Fn(&Hyperbola) -> f64, systematic: f64| {
         round_to_digits(
             (inflation * solution.deviation(quantity)).hypot(systematic),

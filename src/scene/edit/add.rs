@@ -7,6 +7,7 @@ use crate::grid::Grid;
 use crate::scene::antenna::{Receiver, Source, SourceKind};
 use crate::scene::definition::Scene;
 use crate::scene::diffusion::{DiffusionSource, Probe, Supply};
+use crate::scene::domain::TimeWindow;
 use crate::scene::material::Material;
 use crate::scene::object::{Body, Object, Shape};
 use crate::scene::point::Point;
@@ -170,8 +171,11 @@ impl Scene {
         self.add_target(Shape::Circle { centre, radius }, "iron")
     }
 
-    /// Gives the first source's waveform these samples.
-    pub(crate) fn set_pulse(&mut self, table: Table) {
+    /// Gives the first source's waveform these samples, whose middle comes `delay` seconds later than
+    /// the old pulse's. The time window grows by as much.
+    pub(crate) fn set_pulse(&mut self, table: Table, delay: f64) {
+        let window = self.time_window() + delay.max(0.0);
+        self.domain.window = TimeWindow::Seconds(round_to_digits(window, 3));
         let name = self.sources.first().map(|source| &source.waveform);
         let mut waveforms = self.waveforms.iter_mut();
         if let Some(waveform) = waveforms.find(|waveform| Some(&waveform.name) == name) {

@@ -10,6 +10,15 @@ impl Marks {
         round_to_digits(value, 6)
     }
 
+    /// Makes every mark this many seconds later.
+    pub fn delay(&mut self, seconds: f64) {
+        let picks = self.picks.iter_mut().map(|pick| &mut pick.time);
+        let ends = self.ruler.iter_mut().flat_map(|ruler| &mut ruler.ends);
+        for time in picks.chain(ends.map(|[_, time]| time)) {
+            *time = Self::rounded((*time + seconds).max(0.0));
+        }
+    }
+
     /// Moves every mark this many metres along the line.
     pub fn shift(&mut self, distance: f64) {
         let picks = self.picks.iter_mut().map(|pick| &mut pick.place);
