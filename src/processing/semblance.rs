@@ -44,7 +44,9 @@ const LEAST_SEMBLANCE_OF_LAYER: f64 = 0.6;
 /// After gain control a signal has an energy of about 2. Anything far weaker is only the tail of a
 /// pulse, however well it lines up.
 const LEAST_ENERGY: f64 = 1.0;
-/// A reflection is refined within this many periods and this fraction of its velocity, in so many
+/// A reflection with this much semblance has no neighbours.
+const CLEAR_SEMBLANCE: f64 = 0.9;
+/// It is refined within this many periods and this fraction of its velocity, in so many
 /// steps to each side.
 const REFINING_PERIODS: f64 = 0.6;
 const REFINING_FRACTION: f64 = 0.08;
@@ -270,24 +272,26 @@ impl Gather {
         }
     }
 
-    /// Semblance is high all along a pulse, so its peak says little about t₀. This moves a reflection
-    /// to where the plain traces add up best, with each scaled to the same peak near the curve.
+    /// A pulse that has no neighbours has high semblance all along it, so the peak says little about
+    /// t₀. This moves such a reflection to where the envelopes of the plain traces add up best, with
+    /// each scaled to the same peak. Envelopes also ignore that the phase turns with the offset.
     /// `widest` is the greatest offset divided by t₀, in metres a second.
     fn refined(&self, rough: Arrival, widest: f64) -> Arrival {
+        if rough.semblance < CLEAR_SEMBLANCE {
+            return rough;
+        }
         let steps =
             || (-REFINING_STEPS..=REFINING_STEPS).map(|n| f64::from(n) / f64::from(REFINING_STEPS));
         let value = |trace: usize, time: f64, velocity: f64| {
             let arrival = self.time_zero + time.hypot(self.offsets[trace] / velocity);
-            value_at(&self.plain_signals[trace], arrival / self.time_step)
+            value_at(&self.plain_signals[trace], arrival / self.time_step).norm()
         };
         let times =
             Vec::from_iter(steps().map(|step| rough.time + step * REFINING_PERIODS * self.period));
         let traces =
             (0..self.offsets.len()).filter(|&trace| self.offsets[trace] <= widest * rough.time);
         let peaks = Vec::from_iter(traces.map(|trace| {
-            let amplitudes = times
-                .iter()
-                .map(|&time| value(trace, time, rough.velocity).norm());
+            let amplitudes = times.iter().map(|&time| value(trace, time, rough.velocity));
             (trace, amplitudes.fold(f64::MIN_POSITIVE, f64::max))
         }));
         let mut best = (0.0, rough);
@@ -296,7 +300,7 @@ impl Gather {
                 let terms = peaks
                     .iter()
                     .map(|&(trace, peak)| value(trace, time, velocity) / peak);
-                let sum = terms.sum::<Complex64>().norm();
+                let sum: f64 = terms.sum();
                 if sum > best.0 {
                     best = (
                         sum,

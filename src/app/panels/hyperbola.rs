@@ -1,5 +1,6 @@
 //! The controls of the hyperbola that measures a velocity, and the table of what it measures.
 
+use egui::style::ScrollAnimation;
 use egui::{Grid, Ui};
 
 use crate::app::state::{App, RadargramView};
@@ -48,7 +49,9 @@ impl App {
         let pick = self.radargram.marks.picks[index];
         let buttons = ui.horizontal_wrapped(|ui| self.pick_buttons_ui(ui, pick, bscan));
         if std::mem::take(&mut self.radargram.is_pick_new) {
-            buttons.response.scroll_to_me(None);
+            buttons
+                .response
+                .scroll_to_me_animation(None, ScrollAnimation::none());
         }
     }
 

@@ -45,6 +45,8 @@ fn the_hyperbola_is_dragged_onto_an_echo_and_steps_are_reordered() {
     });
     assert_measures_the_sand(&window);
 
+    window.get_by_label("Time zero earlier").scroll_to_me();
+    window.run_steps(20);
     for _ in 0..3 {
         click(&mut window, "Remove background earlier");
     }

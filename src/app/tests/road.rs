@@ -182,6 +182,7 @@ fn interpret(window: &mut Window) {
     wait(window, "the fit", |app| {
         app.radargram.marks.picks[0] != start
     });
+    window.run_steps(20);
     click(window, "Use its velocity");
 
     click(window, "Ruler");
