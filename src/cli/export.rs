@@ -19,15 +19,15 @@ use crate::traces::TraceSet;
 pub(super) fn export(arguments: &ExportArguments) -> Result<()> {
     let kind = FileKind::of(&arguments.output)?;
     let mut options = arguments.compute.options()?;
-    // The options for reading go to the other run if only that is an instrument's file.
-    let reads_other = !is_instrument_file(&arguments.input)
-        && arguments
-            .other_run()
-            .is_some_and(|(path, _)| is_instrument_file(path));
-    let mut readings = [arguments.reading.options(), ReadOptions::default()];
-    if reads_other {
-        readings.reverse();
-    }
+    // The options for reading apply to each instrument's file, or else to the input.
+    let reads_other = arguments
+        .other_run()
+        .is_some_and(|(path, _)| is_instrument_file(path));
+    let reads_input = is_instrument_file(&arguments.input) || !reads_other;
+    let readings = [reads_input, reads_other].map(|is_read| match is_read {
+        true => arguments.reading.options(),
+        false => ReadOptions::default(),
+    });
     let input = Input::open_with(&arguments.input, arguments.traces, readings[0])?;
     print_reading_warnings(&input);
     let is_read_with_options = reads_other || input.reading.is_some();
@@ -244,7 +244,7 @@ fn remark_on_unused_options(
     if !has_bscan {
         remark(
             arguments.options_of_bscan(),
-            "this file has no B-scan to apply it to",
+            "the output has no B-scan to apply it to",
         );
     }
     if !has_bscan || !kind.is_picture() {

@@ -40,6 +40,10 @@ pub(super) struct ModelArguments {
     #[arg(long, value_name = "METRES", requires = "near", value_parser = within(Marks::RADII))]
     radius: Option<f64>,
 
+    /// How far to each side of an apex their fits look [default: the depth of the pipe's centre]
+    #[arg(long, value_name = "METRES", requires = "near", value_parser = within(Marks::REACHES))]
+    reach: Option<f64>,
+
     /// The wave's velocity in the ground, in metres per second [default: the median of the pipes'
     /// fits, or else 1e8]
     #[arg(long, value_name = "M/S", value_parser = velocity)]
@@ -67,6 +71,7 @@ pub(super) fn model(arguments: &ModelArguments) -> Result<()> {
     let file = arguments.reading.open(&arguments.input)?;
     let fit_options = FitOptions {
         radius: arguments.radius.unwrap_or(0.0),
+        reach: arguments.reach,
         ..FitOptions::default()
     };
     let fits = arguments

@@ -46,6 +46,9 @@ impl ReadingArguments {
     pub fn open(&self, path: &Path) -> Result<TraceFile> {
         let file = TraceFile::open_with(path, &self.options())?;
         print::plain_warnings(file.warnings());
+        if file.receivers() > 1 && file.traces() > 1 {
+            print::remark("only the first receiver is used");
+        }
         Ok(file)
     }
 

@@ -62,6 +62,7 @@ pub(super) fn velocity(arguments: &VelocityArguments) -> Result<()> {
     }
     let file = arguments.reading.open(&arguments.input)?;
     let analysis = file.analyse_velocities(arguments.time_zero)?;
+    print::plain_warnings(&analysis.warnings);
     if arguments.json {
         print::output(&as_json(&analysis).to_string())?;
     } else {
@@ -122,6 +123,7 @@ fn as_json(analysis: &VelocityAnalysis) -> Value {
     };
     json!({
         "time_zero": analysis.time_zero,
+        "warnings": analysis.warnings,
         "air_wave": analysis.air_wave.map(arrival),
         "ground_wave": analysis.ground_wave.map(arrival),
         "reflections": Vec::from_iter(analysis.reflections.iter().zip(analysis.layers()).map(reflection)),

@@ -23,7 +23,7 @@ const MOST_CELLS_ALONG: f64 = 20_000.0;
 const STEPS: &str = "dewow,3d-to-2d,time-zero,background";
 
 /// A scene for the section of the dataset that the settings choose, with their velocity and layers.
-/// Without a velocity, it takes the median of the picks'. Each pick becomes a metal pipe, at the
+/// Without a velocity, it takes the median of the picks'. Each pick in that section becomes a metal pipe, at the
 /// depth that gives the time of its apex in that ground.
 pub(crate) fn scene_of_line(
     dataset: &Dataset,
@@ -31,6 +31,15 @@ pub(crate) fn scene_of_line(
     picks: &[Hyperbola],
     has_measured_pulse: bool,
 ) -> Result<Scene> {
+    let [from, to] = settings
+        .section
+        .unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
+    let picks = &Vec::from_iter(
+        picks
+            .iter()
+            .copied()
+            .filter(|pick| (from..=to).contains(&pick.place)),
+    );
     let velocities = Vec::from_iter(picks.iter().map(|pick| pick.velocity));
     let of_picks = (!picks.is_empty()).then(|| median(velocities));
     let settings = ProcessingSettings {
@@ -46,8 +55,7 @@ pub(crate) fn scene_of_line(
                 .to_owned(),
         ));
     }
-    // The two are compared with their direct waves together, and the scene's will be as late.
-    line.time_zero -= line.direct_wave_delay();
+    line.time_zero = settings.pipeline.time_zero().unwrap_or(line.time_zero);
     let plan = Plan::of(&line)?;
     let current = has_measured_pulse
         .then(|| line.source_current())
@@ -183,11 +191,7 @@ impl Plan {
             }
             top = bottom;
         }
-        let [left, right] = line.span();
-        for pick in picks
-            .iter()
-            .filter(|pick| (left..=right).contains(&pick.place))
-        {
+        for pick in picks {
             let radius = tidy(pick.radius.max(LEAST_RADIUS * cell));
             let up = surface - line.depth_at(pick.time) - radius;
             let centre = [pick.place + self.origin, up].map(|length| round_to_digits(length, 5));

@@ -4,7 +4,7 @@
 use super::line_model::scene_of_line;
 use super::trace_file::TraceFile;
 use crate::base::error::{Error, Result};
-use crate::base::units::significant;
+use crate::base::units::{round_to_digits, significant};
 use crate::processing::{
     DEFAULT_VELOCITY, Dataset, Filter, PipeFit, Pipeline, ProcessingSettings, Step,
     VelocityAnalysis,
@@ -96,6 +96,13 @@ impl TraceFile {
             section: options.section,
             ..self.settings(None)?
         };
+        for pipe in &options.pipes {
+            ensure_within(
+                "position of a pipe in this section",
+                Some(round_to_digits(pipe.position, 4)),
+                options.section.unwrap_or(Marks::PLACES),
+            )?;
+        }
         let picks = Vec::from_iter(options.pipes.iter().map(|pipe| pipe.hyperbola));
         let mut scene = scene_of_line(&self.dataset(), &settings, &picks, options.measured_pulse)?;
         // The picks would be drawn on every picture of the scene, and the caller has them already.

@@ -13,6 +13,9 @@ use crate::scene::Point;
 #[cfg(feature = "window")]
 use crate::scene::Table;
 
+/// An instrument's file may have rounded its positions by this many metres.
+const POSITION_TOLERANCE: f64 = 1e-3;
+
 impl Dataset {
     /// Processes this run and the other one alike.
     pub(super) fn compare(
@@ -37,9 +40,18 @@ impl Dataset {
         let mut partner = self.other_traces(settings, &bscan)?;
         if !has_counts {
             bscan.ensure_same_survey(&partner)?;
-        } else if partner.is_measured {
-            // An offset would leave a step where the measured traces end.
-            partner
+        } else if bscan.is_gather() != partner.is_gather() {
+            return Err(Error::Request(
+                "one run is a gather and the other a profile, so they cannot be compared"
+                    .to_owned(),
+            ));
+        }
+        // A measured offset would leave a step where the traces end.
+        for measured in [&mut bscan, &mut partner]
+            .into_iter()
+            .filter(|one| one.is_measured)
+        {
+            measured
                 .traces
                 .iter_mut()
                 .for_each(|trace| remove_mean(trace));
@@ -47,6 +59,7 @@ impl Dataset {
         let coverage = Coverage::of(&partner);
         let mut partner = partner.resampled_like(&bscan)?;
         if comparison == Comparison::Difference && !has_counts {
+            partner.pad_like(&bscan);
             bscan.subtract(&partner, &coverage);
             apply_all(&settings.pipeline, &mut bscan, progress)?;
             return Ok(bscan.into());
@@ -58,6 +71,7 @@ impl Dataset {
         apply_all(&settings.pipeline, &mut partner, &mut |done| {
             progress(0.5 + done / 2.0)
         })?;
+        partner.pad_like(&bscan);
         let agreement = Some(bscan.agreement_with(&mut partner, &coverage, has_counts));
         if comparison == Comparison::Difference {
             bscan.subtract(&partner, &coverage);
@@ -107,15 +121,24 @@ impl Dataset {
 
     /// What turns the other run's coordinates into this one's when it is added, in metres.
     pub fn shift_of(&self, other: &Self, settings: &ProcessingSettings) -> Point {
-        let sign = match (self.is_measured(), other.is_measured()) {
-            (false, true) => 1.0,
-            (true, false) => -1.0,
+        let (sign, scene, line) = match (self.is_measured(), other.is_measured()) {
+            (false, true) => (1.0, self, other),
+            (true, false) => (-1.0, other, self),
             _ => return self.other_shift,
         };
-        match settings.line_origin {
-            Some(origin) => [sign * origin, 0.0],
-            None => [self.first_midpoint() - other.first_midpoint(), 0.0],
-        }
+        let origin = settings.line_origin.unwrap_or_else(|| {
+            let [scene_start, scene_end] = scene.end_midpoints();
+            let [line_start, line_end] = line.end_midpoints();
+            let slack = POSITION_TOLERANCE;
+            let surveyed = scene_start.min(scene_end) - slack..=scene_start.max(scene_end) + slack;
+            let is_inside = surveyed.contains(&line_start) && surveyed.contains(&line_end);
+            if is_inside {
+                0.0
+            } else {
+                scene_start - line_start
+            }
+        });
+        [sign * origin, 0.0]
     }
 
     /// The source current that gives the other run's direct wave in this run's ground.
@@ -127,17 +150,19 @@ impl Dataset {
         line.source_current()
     }
 
-    /// The x midway between the antennas of the first trace, or 0 if that is unknown.
-    fn first_midpoint(&self) -> f64 {
-        let receiver = self
-            .trace_set
-            .receivers
-            .first()
-            .and_then(|first| first.positions.first());
-        let source = self.trace_set.source_positions.first().or(receiver);
-        source
-            .zip(receiver)
-            .map_or(0.0, |(source, receiver)| (source[0] + receiver[0]) / 2.0)
+    /// The x midway between the antennas of the first trace and of the last, or 0 if that is unknown.
+    fn end_midpoints(&self) -> [f64; 2] {
+        let traces = &self.trace_set;
+        [0, traces.traces() - 1].map(|trace| {
+            let receiver = traces
+                .receivers
+                .first()
+                .and_then(|first| first.positions.get(trace));
+            let source = traces.source_positions.get(trace).or(receiver);
+            source
+                .zip(receiver)
+                .map_or(0.0, |(source, receiver)| source[0].midpoint(receiver[0]))
+        })
     }
 
     /// The other run's raw traces along the stretch of this one's `bscan`, in this one's coordinates.

@@ -42,12 +42,13 @@ impl Coverage {
 
 impl Bscan {
     /// These traces, interpolated linearly to the places and the times of another B-scan, whose
-    /// pulse and ground they take too. Times are matched from time zero. The result is zero
-    /// wherever this B-scan has no value.
+    /// pulse and ground they take too. Times are matched from time zero. The result has only the
+    /// columns that this B-scan covers, and is zero at times when it has no value.
     pub(super) fn resampled_like(self, model: &Self) -> Result<Self> {
         let coverage = Coverage::of(&self);
         let is_covered = |column: &Column| coverage.places.contains(&column.place);
-        if !model.columns.iter().any(is_covered) {
+        let columns = Vec::from_iter(model.columns.iter().copied().filter(is_covered));
+        if columns.is_empty() {
             return Err(Self::no_common_stretch());
         }
         let delay = (model.start - model.time_zero) - (self.start - self.time_zero);
@@ -65,8 +66,8 @@ impl Bscan {
             trace
         };
         Ok(Self {
-            traces: model.columns.iter().map(trace_at).collect(),
-            columns: model.columns.clone(),
+            traces: columns.iter().map(trace_at).collect(),
+            columns,
             line_span: model.line_span,
             time_step: model.time_step,
             start: model.start,
@@ -75,6 +76,21 @@ impl Bscan {
             half_space: model.half_space.clone(),
             ..self
         })
+    }
+
+    /// Adds a trace of zeros for each column that it lacks of the B-scan which it was resampled like.
+    pub(super) fn pad_like(&mut self, model: &Self) {
+        let zeros = vec![0.0; self.samples()];
+        let columns = std::mem::replace(&mut self.columns, model.columns.clone());
+        let mut own = columns
+            .into_iter()
+            .zip(std::mem::take(&mut self.traces))
+            .peekable();
+        for column in &model.columns {
+            let found = own.next_if(|(own, _)| own.index == column.index);
+            self.traces
+                .push(found.map_or_else(|| zeros.clone(), |(_, trace)| trace));
+        }
     }
 
     pub(super) fn no_common_stretch() -> Error {

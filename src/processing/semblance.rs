@@ -24,6 +24,8 @@ const VELOCITIES: [f64; 2] = [3e7, 3.6e8];
 const VELOCITY_COUNT: usize = 400;
 /// An arrival along the surface that is faster than this is the air wave.
 const SLOWEST_AIR_WAVE: f64 = 0.8 * LIGHT_SPEED;
+/// The air wave should have the speed of light to within this fraction.
+const AIR_WAVE_TOLERANCE: f64 = 0.05;
 /// The times t₀ that are tried in each period of the pulse.
 const TIMES_PER_PERIOD: f64 = 8.0;
 /// On very long traces they are spread out, so that there are no more than this many.
@@ -80,6 +82,8 @@ pub struct VelocityAnalysis {
     pub reflections: Vec<Arrival>,
     /// The time zero that the times count from, in seconds after the first raw sample.
     pub time_zero: f64,
+    /// Sentences that say why the velocities may be wrong.
+    pub warnings: Vec<String>,
     pub(crate) panel: Semblance,
 }
 
@@ -136,8 +140,15 @@ impl Dataset {
             (x <= widest * t0).then(|| t0.hypot(x / v))
         });
         let reflections = reflections(&panel, gather.period).into_iter();
+        let air_wave = direct_waves.iter().copied().find(is_in_air);
+        if direct_waves.is_empty() && reflections.len() == 0 {
+            return Err(Error::Request(
+                "no arrival lines up across this gather".to_owned(),
+            ));
+        }
         Ok(VelocityAnalysis {
-            air_wave: direct_waves.iter().copied().find(is_in_air),
+            warnings: Vec::from_iter(doubt_about(air_wave)),
+            air_wave,
             ground_wave,
             reflections: reflections
                 .map(|peak| gather.refined(peak, widest))
@@ -146,6 +157,23 @@ impl Dataset {
             panel,
         })
     }
+}
+
+/// A warning, unless the air wave has the speed of light.
+fn doubt_about(air_wave: Option<Arrival>) -> Option<String> {
+    let finding = match air_wave.map(|wave| wave.velocity / LIGHT_SPEED) {
+        None => "no air wave was found".to_owned(),
+        Some(ratio) if (ratio - 1.0).abs() > AIR_WAVE_TOLERANCE => {
+            format!(
+                "the air wave has {:.0} % of the speed of light",
+                100.0 * ratio
+            )
+        }
+        Some(_) => return None,
+    };
+    Some(format!(
+        "{finding}, so check the gather's spacing and its sample interval"
+    ))
 }
 
 /// The strongest peaks that lie clear of the direct waves and of each other, from the top down.

@@ -1,4 +1,4 @@
-//! What the direct wave of a line says about its source: the current, and when that flows.
+//! Finds the source's current from the direct wave of a line.
 
 use std::f64::consts::{PI, TAU};
 
@@ -28,23 +28,6 @@ const HIGHEST_FREQUENCY: f64 = 3.5;
 const WATER_LEVEL: f64 = 0.15;
 
 impl Bscan {
-    /// How many seconds too late an estimate of time zero is, because the ground slows the direct wave.
-    pub fn direct_wave_delay(&self) -> f64 {
-        let offsets = self.columns.iter().map(|column| column.offset().abs());
-        let source = self.line_source(self.frequency);
-        source.direct_wave_delay(offsets.fold(f64::INFINITY, f64::min))
-    }
-
-    /// A source that lies on the top layer of the half-space.
-    fn line_source(&self, frequency: f64) -> LineSource {
-        let top = self.half_space.layers.first();
-        LineSource {
-            velocity: top.map_or(self.half_space.velocity, |layer| layer.velocity),
-            height: 0.0,
-            frequency,
-        }
-    }
-
     /// The current that makes a line source on the half-space give the direct wave of these raw
     /// traces, with a peak of 1 A. It is the direct wave's spectrum divided by the exact response.
     pub fn source_current(&self) -> Result<Table> {
@@ -64,7 +47,12 @@ impl Bscan {
         let [direct_wave] = traces;
         let frequency = mean_frequency(&direct_wave, self.time_step);
         let arrival = first_arrival(&direct_wave) * self.time_step;
-        let source = self.line_source(frequency);
+        let top = self.half_space.layers.first();
+        let source = LineSource {
+            velocity: top.map_or(self.half_space.velocity, |layer| layer.velocity),
+            height: 0.0,
+            frequency,
+        };
         let floor = (WATER_LEVEL * source.direct_field(frequency, offset).norm()).powi(2);
         let current_at = |f: f64| {
             let terms = direct_wave.iter().enumerate().map(|(sample, value)| {

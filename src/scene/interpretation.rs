@@ -67,7 +67,8 @@ pub(crate) struct Marks {
     pub picks: Vec<Hyperbola>,
     pub ruler: Option<Ruler>,
     /// The x of the scene at which a measured line that it is compared with has its position 0, in
-    /// metres. `None` puts the first traces of the two together.
+    /// metres. `None` is 0 if the line then lies within the scene's survey, and otherwise puts the
+    /// first traces of the two together.
     pub line_origin: Option<f64>,
 }
 

@@ -115,6 +115,10 @@ fn the_iron_pipe_of_a_road_is_not_pulled_by_its_neighbour_and_the_layers_are_not
         ("--near 0.7:1e-9", "before the pulse leaves"),
         ("--near 0.7:15e-9 --reach 0.05", "a fit needs 5 traces"),
         ("--near 0.7:15e-9 --time-zero 1e-3", "time zero"),
+        (
+            "--near 0.7:15e-9 --height 18",
+            "before the echo of the surface",
+        ),
         ("--near 0.7:15e-9 -o road.h5", "must end in .csv"),
     ] {
         folder.fail(&format!("fit road.h5 {options}"), 2, words);
@@ -137,6 +141,14 @@ fn noise_gives_no_depth_without_a_warning() {
     let header =
         "SAMPLES:256\nFREQUENCY:5000\nDISTANCE FLAG:1\nDISTANCE INTERVAL:0.02\nANTENNAS:500 MHz";
     folder.write("noise.rad", header);
+    folder.write("silence.rd3", [0; 2 * 200 * 256]);
+    folder.write("silence.rad", header);
+    folder.fail("fit silence.rd3 --near 2:2e-8", 2, "no hyperbola");
+    folder.fail(
+        "velocity silence.rd3 --survey cmp",
+        2,
+        "no arrival lines up",
+    );
     let line = TraceFile::open(folder.path("noise.rd3")).unwrap();
     for point in 0..20 {
         let near = [
@@ -187,6 +199,13 @@ fn a_gather_gives_its_direct_waves_and_its_layers() {
         assert_near(&reflection["layer_thickness"], thickness, 0.1);
         assert_near(&reflection["layer_velocity"], velocity, 0.1);
     }
+    assert_eq!(found["warnings"], serde_json::json!([]));
+    folder.succeed("export gather.h5 -o gather.sgy");
+    let stretched = folder.succeed("velocity gather.sgy --survey cmp --offset 0.2 --spacing 0.135");
+    assert!(
+        stretched.stderr.contains("% of the speed of light"),
+        "{stretched:#?}"
+    );
     assert!(image::open(folder.path("semblance.png")).is_ok());
     assert!(
         folder

@@ -123,3 +123,34 @@ fn a_line_less_its_own_scene_is_nearly_nothing_whatever_its_scale_and_polarity()
         "no scattered field",
     );
 }
+
+#[test]
+fn a_part_of_a_line_is_compared_in_its_own_place_and_with_the_same_options() {
+    let (folder, _) = folder_with_line();
+    folder.succeed("export truth.h5 --section 0.5:1.05 -o PART.sgy");
+    let part = correlation(
+        &folder,
+        "export truth.h5 --beside PART.sgy --process time-zero,gain -o both.png",
+    );
+    assert!(part > 0.99, "{part}");
+    // The direct wave would be all that is left, if the missing traces counted in the background.
+    let part = correlation(
+        &folder,
+        &format!("export truth.h5 --beside PART.sgy {STEPS},envelope -o both.png"),
+    );
+    assert!(part > 0.7, "{part}");
+
+    folder.succeed("export LINE.sgy --minus LINE.sgy --offset 0.3 --spacing 0.02 -o none.h5");
+    assert!(peak(&read(&folder.path("none.h5"), "bscan")) < 1e-3);
+    folder.succeed("export LINE.sgy --survey warr --offset 0.1 -o gather.h5");
+    folder.fail(
+        "export gather.h5 --beside LINE.sgy -o both.png",
+        2,
+        "a gather and the other a profile",
+    );
+    folder.fail(
+        "model LINE.sgy --section 0.2:0.5 --near 0.76:12e-9 -o model.toml",
+        2,
+        "in this section",
+    );
+}

@@ -197,5 +197,8 @@ fn arrivals_ui(ui: &mut Ui, gather: &GatherVelocities) {
             ui.end_row();
         }
     });
+    for warning in &gather.analysis.warnings {
+        ui.colored_label(ui.visuals().warn_fg_color, format!("Take care: {warning}."));
+    }
     ui.weak("Open a profile, and its Interpret tab offers these velocities.");
 }

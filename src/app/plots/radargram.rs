@@ -178,12 +178,15 @@ impl App {
             return;
         }
         let active = self.radargram.active_pick();
-        for (index, pick) in self.radargram.marks.picks.iter_mut().enumerate() {
-            if Some(index) == active {
-                plot.active_pick_ui(ui, pick);
-            } else {
+        let picks = &mut self.radargram.marks.picks;
+        for (index, pick) in picks.iter().enumerate() {
+            if Some(index) != active {
                 plot.draw_pick(pick);
             }
+        }
+        // The active pick comes last, so that its label is on top.
+        if let Some(index) = active {
+            plot.active_pick_ui(ui, &mut picks[index]);
         }
     }
 

@@ -7,7 +7,7 @@ use super::picks::Signals;
 use super::report::{Assumptions, PipeFit};
 use super::search::search;
 use crate::base::error::{Error, Result};
-use crate::base::units::{metres, round_to_digits, si};
+use crate::base::units::{LIGHT_SPEED, metres, round_to_digits, si};
 use crate::grid::Component;
 use crate::processing::bscan::Bscan;
 use crate::processing::columns::HorizontalAxis;
@@ -29,11 +29,13 @@ const SEARCH_REACH: f64 = 0.8;
 const ROUNDS: usize = 4;
 /// From this round on, the curve is good enough to keep the echo out of the background.
 const FIRST_MASKED_ROUND: usize = 2;
-/// The same number for the corrected picks.
+/// The corrected picks are made and fitted this many times.
 const CORRECTED_ROUNDS: usize = 3;
 /// A flat echo above the pipe shows that the ground is layered, if it has this fraction of the
 /// amplitude of the pipe's echo.
 const LEAST_LAYER: f64 = 0.3;
+/// A fit has found nothing if its velocity is uncertain by more than this fraction.
+const MOST_UNCERTAINTY: f64 = 0.5;
 
 impl Dataset {
     /// Fits a hyperbola to the echo near the apex of `start`, which also gives the radius and the
@@ -60,7 +62,6 @@ impl Dataset {
         let copied = nearest.saturating_sub(COPIED_EACH_SIDE)
             ..line.columns.len().min(nearest + COPIED_EACH_SIDE);
         let mut bscan = line.raw_bscan(line.columns[copied].to_vec())?;
-        ensure_can_fit(&bscan, &start)?;
         let given_time_zero = settings.pipeline.time_zero();
         bscan.time_zero = given_time_zero.unwrap_or(bscan.time_zero);
 
@@ -75,6 +76,7 @@ impl Dataset {
         if let Some(height) = height {
             bscan.half_space.surface = antenna - height;
         }
+        ensure_can_fit(&bscan, &start)?;
         let is_height_known = height.is_some() || self.ground.is_some();
         let height = antenna - bscan.half_space.surface;
         let assumptions = Assumptions {
@@ -121,6 +123,7 @@ impl Dataset {
 fn ensure_can_fit(bscan: &Bscan, start: &Hyperbola) -> Result<()> {
     let [left, right] = bscan.span();
     let end = bscan.time_of(bscan.samples() - 1);
+    let height = bscan.column_at(start.place).receiver[1] - bscan.half_space.surface;
     let problem = match bscan.horizontal_axis {
         HorizontalAxis::TraceNumber => {
             "a hyperbola needs traces along a line: if the file has no positions, give its spacing"
@@ -148,6 +151,16 @@ fn ensure_can_fit(bscan: &Bscan, start: &Hyperbola) -> Result<()> {
             si(start.time, "s"),
             si(bscan.time_zero, "s")
         ),
+        _ if bscan.has_depth()
+            && height > 0.0
+            && start.time < bscan.time_zero + 2.0 * height / LIGHT_SPEED =>
+        {
+            format!(
+                "{} is before the echo of the surface, if the antennas are {} above it",
+                si(start.time, "s"),
+                metres(round_to_digits(height, 4))
+            )
+        }
         _ => return Ok(()),
     };
     Err(Error::Request(problem))
@@ -205,7 +218,11 @@ fn fit_bscan(mut bscan: Bscan, start: Hyperbola, mut assumptions: Assumptions) -
     let layer = flat.map_or(0.0, |flat| flat.strongest_layer_above(bscan, &pipe, period));
     let echo = signals.amplitude_along(&pipe.times_at(bscan, &signals.columns));
     assumptions.has_layers = layer > LEAST_LAYER * echo;
-    Ok(PipeFit::new(bscan, &signals, &solution, assumptions))
+    let fit = PipeFit::new(bscan, &signals, &solution, assumptions);
+    if echo > 0.0 && fit.velocity_uncertainty < MOST_UNCERTAINTY * fit.velocity {
+        return Ok(fit);
+    }
+    Err(no_hyperbola(&start))
 }
 
 /// The signals of the traces within `reach` metres of a place, without their flat arrivals. In a
@@ -254,9 +271,13 @@ fn ensure_found(bscan: &Bscan, start: &Hyperbola, pipe: &Hyperbola, period: f64)
     if (slowest..=fastest).contains(&pipe.velocity) && pipe.time > bscan.time_zero && is_near {
         return Ok(());
     }
-    Err(Error::Request(format!(
+    Err(no_hyperbola(start))
+}
+
+fn no_hyperbola(start: &Hyperbola) -> Error {
+    Error::Request(format!(
         "no hyperbola was found near {} and {}: give a point nearer to its apex, or another reach",
         metres(start.place),
         si(start.time, "s")
-    )))
+    ))
 }
