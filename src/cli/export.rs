@@ -126,7 +126,8 @@ fn ensure_possible(arguments: &ExportArguments, input: &Input) -> Result<()> {
     Ok(())
 }
 
-/// Refuses an export that would run or store a scene which is no longer that of the result's traces.
+/// Refuses an export that would run or store a scene which is no longer that of the result's
+/// traces.
 /// `stale_scene` says what has changed.
 fn ensure_needs_no_scene(export: &Export, kind: FileKind, stale_scene: &str) -> Result<()> {
     let migrates = export.processing.pipeline.has(Filter::Migration);

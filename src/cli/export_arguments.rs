@@ -133,7 +133,8 @@ pub(super) struct ExportArguments {
     ///
     /// A png is a picture of the B-scan, and a gif is an animation of the wave. csv, sgy (SEG-Y)
     /// and dzt (GSSI) hold the traces as numbers. h5 holds the raw traces, as `groundwave run`
-    /// writes them, or processed ones with their axes. For a diffusion, png, csv and h5 hold the readings of its probes.
+    /// writes them, or processed ones with their axes. For a diffusion, png, csv and h5 hold the
+    /// readings of its probes.
     ///
     /// If the scene has a [radargram] table, a picture takes its processing, velocity, contrast,
     /// style and marks from there, unless options give others.

@@ -114,18 +114,25 @@ fn print_table(analysis: &VelocityAnalysis) -> Result<()> {
 }
 
 fn as_json(analysis: &VelocityAnalysis) -> Value {
-    let arrival = |arrival: Arrival| json!({ "time": arrival.time, "velocity": arrival.velocity, "semblance": arrival.semblance });
+    let arrival = |arrival: Arrival| {
+        json!({
+            "time": arrival.time,
+            "velocity": arrival.velocity,
+            "semblance": arrival.semblance,
+        })
+    };
     let reflection = |(&reflection, layer): (&Arrival, Option<VelocityLayer>)| {
         let mut object = arrival(reflection);
         object["layer_thickness"] = json!(layer.map(|layer| layer.thickness));
         object["layer_velocity"] = json!(layer.map(|layer| layer.velocity));
         object
     };
+    let reflections = analysis.reflections.iter().zip(analysis.layers());
     json!({
         "time_zero": analysis.time_zero,
         "warnings": analysis.warnings,
         "air_wave": analysis.air_wave.map(arrival),
         "ground_wave": analysis.ground_wave.map(arrival),
-        "reflections": Vec::from_iter(analysis.reflections.iter().zip(analysis.layers()).map(reflection)),
+        "reflections": Vec::from_iter(reflections.map(reflection)),
     })
 }

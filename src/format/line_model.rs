@@ -18,13 +18,13 @@ const LEAST_RADIUS: f64 = 2.0;
 const CONDUCTIVITY: f64 = 0.005;
 /// A longer line would take hours to simulate, so the user is asked for a section of it.
 const MOST_CELLS_ALONG: f64 = 20_000.0;
-/// How the scene's radargram and the measured one are processed at first. The direct wave is removed,
-/// because a real antenna is shielded against its own.
+/// How the scene's radargram and the measured one are processed at first. The direct wave is
+/// removed, because a real antenna is shielded against its own.
 const STEPS: &str = "dewow,3d-to-2d,time-zero,background";
 
 /// A scene for the section of the dataset that the settings choose, with their velocity and layers.
-/// Without a velocity, it takes the median of the picks'. Each pick in that section becomes a metal pipe, at the
-/// depth that gives the time of its apex in that ground.
+/// Without a velocity, it takes the median of the picks'. Each pick in that section becomes a metal
+/// pipe, at the depth that gives the time of its apex in that ground.
 pub(crate) fn scene_of_line(
     dataset: &Dataset,
     settings: &ProcessingSettings,
@@ -106,7 +106,8 @@ impl Plan {
         let moves = [0, 1].map(|antenna| (last[antenna] - first[antenna]) / gaps);
         let spacing = moves[0].abs().max(moves[1].abs());
 
-        // The antennas move by whole cells. If the traces are closer than a cell, some are left out.
+        // The antennas move by whole cells. If the traces are closer than a cell, some are left
+        // out.
         let ground = &line.half_space;
         let layer_velocities = ground.layers.iter().map(|layer| layer.velocity);
         let slowest = layer_velocities.fold(ground.velocity, f64::min);
@@ -168,16 +169,17 @@ impl Plan {
              waveforms.pulse.frequency = {frequency:?}
              sources = [{{ position = {source:?}, waveform = 'pulse' }}]
              receivers = [{{ position = {receiver:?} }}]
-             survey = {{ traces = {traces}, source_step = {source_step:?}, receiver_step = {receiver_step:?} }}
+             survey.traces = {traces}
+             survey.source_step = {source_step:?}
+             survey.receiver_step = {receiver_step:?}
              materials.iron.conductivity = inf\n"
         );
         let mut add = |line: String| writeln!(text, "{line}").expect("a string takes any text");
         let mut shapes = Vec::new();
         let mut add_layer = |name: &str, velocity: f64, [bottom, top]: [f64; 2]| {
             let permittivity = round_to_digits((LIGHT_SPEED / velocity).powi(2).max(1.0), 3);
-            add(format!(
-                "materials.{name} = {{ permittivity = {permittivity:?}, conductivity = {CONDUCTIVITY} }}"
-            ));
+            add(format!("materials.{name}.permittivity = {permittivity:?}"));
+            add(format!("materials.{name}.conductivity = {CONDUCTIVITY}"));
             shapes.push(format!(
                 "{{ type = 'layer', material = '{name}', bottom = {bottom:?}, top = {top:?} }}"
             ));

@@ -20,10 +20,11 @@ pub struct FitOptions {
     /// How far to each side of the apex to look, in metres. By default it is the depth of the
     /// pipe's centre.
     pub reach: Option<f64>,
-    /// When the middle of the pulse leaves the source, in seconds after the first sample. By default
-    /// it is found from the direct wave.
+    /// When the middle of the pulse leaves the source, in seconds after the first sample. By
+    /// default it is found from the direct wave.
     pub time_zero: Option<f64>,
-    /// The antennas' height above the ground, in metres. By default they lie on it or just above it.
+    /// The antennas' height above the ground, in metres. By default they lie on it or just above
+    /// it.
     pub height: Option<f64>,
 }
 
@@ -68,7 +69,8 @@ impl TraceFile {
     }
 
     /// Finds the direct waves and the reflections of a CMP or WARR gather by their semblance.
-    /// `time_zero` is in seconds after the first sample. By default it is found from the direct wave.
+    /// `time_zero` is in seconds after the first sample. By default it is found from the direct
+    /// wave.
     pub fn analyse_velocities(&self, time_zero: Option<f64>) -> Result<VelocityAnalysis> {
         self.dataset()
             .analyse_velocities(&self.settings(time_zero)?)

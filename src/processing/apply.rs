@@ -128,8 +128,8 @@ fn band_pass(bscan: &mut Bscan, [low, high]: [f64; 2]) -> Result<()> {
     Ok(())
 }
 
-/// Bleistein's filter. It multiplies the spectrum by v / √(i f), and then each sample by √t, where t
-/// is the time since time zero. That turns the field e^(ikr) / 4πr of a point source into the far
+/// Bleistein's filter. It multiplies the spectrum by v / √(i f), and then each sample by √t, where
+/// t is the time since time zero. That turns the field e^(ikr) / 4πr of a point source into the far
 /// field of a line source.
 fn point_to_line(bscan: &mut Bscan) {
     // The filter would amplify a constant offset without limit.

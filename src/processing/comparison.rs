@@ -150,7 +150,8 @@ impl Dataset {
         line.source_current()
     }
 
-    /// The x midway between the antennas of the first trace and of the last, or 0 if that is unknown.
+    /// The x midway between the antennas of the first trace and of the last, or 0 if that is
+    /// unknown.
     fn end_midpoints(&self) -> [f64; 2] {
         let traces = &self.trace_set;
         [0, traces.traces() - 1].map(|trace| {
@@ -165,7 +166,8 @@ impl Dataset {
         })
     }
 
-    /// The other run's raw traces along the stretch of this one's `bscan`, in this one's coordinates.
+    /// The other run's raw traces along the stretch of this one's `bscan`, in this one's
+    /// coordinates.
     pub(super) fn other_traces(
         &self,
         settings: &ProcessingSettings,

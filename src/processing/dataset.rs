@@ -197,8 +197,8 @@ impl Dataset {
         })
     }
 
-    /// The raw B-scan that the settings choose. If the dataset has only that one output, its memory is
-    /// given back from the end as the traces are copied.
+    /// The raw B-scan that the settings choose. If the dataset has only that one output, its memory
+    /// is given back from the end as the traces are copied.
     pub(super) fn into_raw(mut self, settings: &ProcessingSettings) -> Result<Bscan> {
         /// The memory is given back after every so many traces.
         const TRACES_AT_ONCE: usize = 1024;
@@ -315,8 +315,8 @@ impl Dataset {
         columns
     }
 
-    /// A copy of one trace. The marker samples of a measured trace get the value of the first sample
-    /// that is signal. It is `None` if the receiver did not record the component.
+    /// A copy of one trace. The marker samples of a measured trace get the value of the first
+    /// sample that is signal. It is `None` if the receiver did not record the component.
     fn copy_trace(&self, receiver: usize, component: Component, shot: usize) -> Option<Vec<f64>> {
         let mut trace = self.trace_set.trace(receiver, component, shot)?.to_vec();
         if let Some(measurement) = &self.trace_set.measurement {

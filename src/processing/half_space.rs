@@ -118,7 +118,8 @@ impl HalfSpace {
         })
     }
 
-    /// The depth that a wave reaches in this many seconds, if it goes straight down from the surface.
+    /// The depth that a wave reaches in this many seconds, if it goes straight down from the
+    /// surface.
     pub(super) fn depth_after(&self, seconds: f64) -> f64 {
         let mut depth = 0.0;
         let mut seconds_left = seconds;

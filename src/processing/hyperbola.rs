@@ -28,8 +28,8 @@ impl Hyperbola {
         HalfSpace::uniform(self.velocity, bscan.half_space.surface)
     }
 
-    /// How far to each side of the apex a fit looks, in metres. Unless the user has chosen it, it is
-    /// the depth of the pipe's centre, where the rays are at 45°. That is enough of the limbs to
+    /// How far to each side of the apex a fit looks, in metres. Unless the user has chosen it, it
+    /// is the depth of the pipe's centre, where the rays are at 45°. That is enough of the limbs to
     /// tell velocities apart, and takes in little of other echoes.
     pub fn reach(&self, bscan: &Bscan) -> f64 {
         self.reach.unwrap_or_else(|| {

@@ -1,9 +1,9 @@
 //! The exact field of a line source over uniform ground, as a sum of plane waves. It is what a TM
 //! simulation gives, without the errors of a grid and in a thousandth of the time.
 //!
-//! Fields vary as exp(-iωt), and positive constant factors are left out. A plane wave with the horizontal
-//! wavenumber k has the vertical wavenumbers a = √(k₀² - k²) in air and b = √(k₁² - k²) in the
-//! ground.
+//! Fields vary as exp(-iωt), and positive constant factors are left out. A plane wave with the
+//! horizontal wavenumber k has the vertical wavenumbers a = √(k₀² - k²) in air and b = √(k₁² - k²)
+//! in the ground.
 
 use std::f64::consts::{PI, TAU};
 
@@ -54,7 +54,8 @@ pub(super) struct Sampling {
 }
 
 impl Sampling {
-    /// A trace should begin this many periods before its first arrival, and end as many after its last.
+    /// A trace should begin this many periods before its first arrival, and end as many after its
+    /// last.
     pub const MARGIN: f64 = 3.0;
 
     /// Samples that suit a pulse of this period, from one time to another. Both are in seconds from
@@ -95,8 +96,8 @@ impl LineSource {
         self.traces(1, sampling, fields).remove(0)
     }
 
-    /// How many seconds later the direct wave arrives than it would through air alone, `offset` metres
-    /// from the source. Part of it travels through the ground.
+    /// How many seconds later the direct wave arrives than it would through air alone, `offset`
+    /// metres from the source. Part of it travels through the ground.
     pub fn direct_wave_delay(&self, offset: f64) -> f64 {
         let period = 1.0 / self.frequency;
         let margin = Sampling::MARGIN * period;
@@ -138,8 +139,8 @@ impl LineSource {
         })
     }
 
-    /// The traces that a Ricker pulse gives, if a unit current of each frequency gives these `count`
-    /// fields.
+    /// The traces that a Ricker pulse gives, if a unit current of each frequency gives these
+    /// `count` fields.
     fn traces(
         &self,
         count: usize,

@@ -79,8 +79,8 @@ impl Line<'_> {
     }
 
     /// Applies the steps `before` migration, migrates, and keeps one trace in `stride`. Migration
-    /// needs every trace. So the line is taken one part at a time, with the traces on each side that
-    /// can hold the part's echoes.
+    /// needs every trace. So the line is taken one part at a time, with the traces on each side
+    /// that can hold the part's echoes.
     fn migrate_in_parts(
         &self,
         before: &Pipeline,

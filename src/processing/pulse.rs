@@ -94,8 +94,8 @@ pub(super) fn remove_drift(traces: &mut [Vec<f64>], frequency: Option<f64>) {
     }
 }
 
-/// The mean frequency of a trace's power, in hertz. The spectrum of a real pulse is so flat that its
-/// peak says little. Noise above four times that peak is left out.
+/// The mean frequency of a trace's power, in hertz. The spectrum of a real pulse is so flat that
+/// its peak says little. Noise above four times that peak is left out.
 pub(super) fn mean_frequency(trace: &[f64], time_step: f64) -> f64 {
     let peak = peak_frequency(trace, time_step);
     let mut power = 0.0;

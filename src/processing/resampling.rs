@@ -78,7 +78,8 @@ impl Bscan {
         })
     }
 
-    /// Adds a trace of zeros for each column that it lacks of the B-scan which it was resampled like.
+    /// Adds a trace of zeros for each column that it lacks of the B-scan which it was resampled
+    /// like.
     pub(super) fn pad_like(&mut self, model: &Self) {
         let zeros = vec![0.0; self.samples()];
         let columns = std::mem::replace(&mut self.columns, model.columns.clone());

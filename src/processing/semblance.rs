@@ -1,8 +1,9 @@
 //! Velocity analysis of a CMP or WARR gather.
 //!
-//! An arrival that travels along the surface lies on the line t = t₀ + x / v, where x is the offset.
-//! The echo of a flat layer lies on the hyperbola t = √(t₀² + x² / v²). The semblance |Σ u|² / (N Σ |u|²)
-//! of the N analytic traces u along such a curve is 1 if they all agree, and about 1 / N for noise.
+//! An arrival that travels along the surface lies on the line t = t₀ + x / v, where x is the
+//! offset. The echo of a flat layer lies on the hyperbola t = √(t₀² + x² / v²). The semblance |Σ
+//! u|² / (N Σ |u|²) of the N analytic traces u along such a curve is 1 if they all agree, and about
+//! 1 / N for noise.
 
 use num_complex::Complex64;
 use rayon::prelude::*;
@@ -17,8 +18,8 @@ use crate::base::error::{Error, Result};
 use crate::base::units::{LIGHT_SPEED, round_to_digits};
 use crate::scene::VelocityLayer;
 
-/// The least and the greatest velocity that is tried, in metres a second. The greatest is well above
-/// the speed of light, so that the air wave is measured and not assumed.
+/// The least and the greatest velocity that is tried, in metres a second. The greatest is well
+/// above the speed of light, so that the air wave is measured and not assumed.
 const VELOCITIES: [f64; 2] = [3e7, 3.6e8];
 /// The velocities that are tried. Each is 0.6 % above the last.
 const VELOCITY_COUNT: usize = 400;
@@ -32,8 +33,8 @@ const TIMES_PER_PERIOD: f64 = 8.0;
 const MOST_TIMES: f64 = 1000.0;
 /// A direct wave's t₀ lies within this many periods of time zero.
 const DIRECT_PERIODS: f64 = 1.5;
-/// An echo is summed out to offsets of this many times v t₀, where its rays are at about 45°. Farther
-/// out it merges with the ground wave.
+/// An echo is summed out to offsets of this many times v t₀, where its rays are at about 45°.
+/// Farther out it merges with the ground wave.
 const WIDEST_OFFSET: f64 = 1.1;
 /// A curve needs this many traces.
 const FEWEST_TRACES: usize = 6;
@@ -219,7 +220,8 @@ impl VelocityAnalysis {
     }
 
     /// The layers from the surface down, and the velocity below them. The lowest layer that was
-    /// found is taken to go on down. Without a reflection, all ground has the ground wave's velocity.
+    /// found is taken to go on down. Without a reflection, all ground has the ground wave's
+    /// velocity.
     pub(crate) fn ground(&self) -> Option<(Vec<VelocityLayer>, f64)> {
         let mut layers = Vec::from_iter(self.layers().into_iter().flatten());
         let lowest = layers.pop().map(|layer| layer.velocity);
@@ -268,8 +270,8 @@ impl Gather {
         }
     }
 
-    /// The semblance along curves whose t₀ lies between two times. `arrival` gives the time for a t₀,
-    /// an offset and a velocity, or `None` to leave that trace out.
+    /// The semblance along curves whose t₀ lies between two times. `arrival` gives the time for a
+    /// t₀, an offset and a velocity, or `None` to leave that trace out.
     ///
     /// Its numerator is averaged over half a period, and its denominator over a whole one or two,
     /// whichever gives more. So it peaks at the middle of a pulse, and not all along it.
@@ -300,9 +302,10 @@ impl Gather {
         }
     }
 
-    /// A pulse that has no neighbours has high semblance all along it, so the peak says little about
-    /// t₀. This moves such a reflection to where the envelopes of the plain traces add up best, with
-    /// each scaled to the same peak. Envelopes also ignore that the phase turns with the offset.
+    /// A pulse that has no neighbours has high semblance all along it, so the peak says little
+    /// about t₀. This moves such a reflection to where the envelopes of the plain traces add up
+    /// best, with each scaled to the same peak. Envelopes also ignore that the phase turns with the
+    /// offset.
     /// `widest` is the greatest offset divided by t₀, in metres a second.
     fn refined(&self, rough: Arrival, widest: f64) -> Arrival {
         if rough.semblance < CLEAR_SEMBLANCE {

@@ -13,7 +13,8 @@ impl App {
     /// The export that the form and the settings on screen describe.
     pub(super) fn export_of(&self, form: &ExportForm, kind: FileKind) -> Export {
         let mut processing = self.radargram.processing.clone();
-        // A picture shows the part of the line that is in view, and a file of numbers has all of it.
+        // A picture shows the part of the line that is in view, and a file of numbers has all of
+        // it.
         let bscan = self.radargram.bscan().filter(|_| kind.is_picture());
         processing.section = bscan.and_then(|bscan| self.plots.places_in_view(bscan));
         processing.section = processing.section.map(|ends| ends.map(Marks::rounded));

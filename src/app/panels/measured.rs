@@ -9,7 +9,8 @@ use crate::processing::{Bscan, HorizontalAxis};
 use crate::scene::Marks;
 
 impl App {
-    /// Adds nothing unless a line without a scene is open, or a scene is compared with a measured one.
+    /// Adds nothing unless a line without a scene is open, or a scene is compared with a measured
+    /// one.
     pub(super) fn measured_line_ui(&mut self, ui: &mut Ui, bscan: &Bscan) {
         if self.document.is_none() && bscan.horizontal_axis == HorizontalAxis::Position {
             ui.add_space(6.0);

@@ -29,7 +29,8 @@ impl App {
                 .frame(Frame::new().inner_margin(Margin::symmetric(0, 6)))
                 .show(ui, |ui| self.problems_ui(ui));
         }
-        // With an id of their own, the controls lose no click and no focus when problems come or go.
+        // With an id of their own, the controls lose no click and no focus when problems come or
+        // go.
         let builder = UiBuilder::new().scope_id(Id::unique("tabs"));
         ui.scope_builder(builder, |ui| self.tabs_ui(ui));
     }

@@ -1,4 +1,5 @@
-//! How the pointer chooses what the radargram shows: zooming, panning, and the wipe between two runs.
+//! How the pointer chooses what the radargram shows: zooming, panning, and the wipe between two
+//! runs.
 
 use egui::{
     Align2, Color32, CursorIcon, Rect, Response, Role, Sense, Stroke, Ui, Vec2, WidgetInfo, pos2,

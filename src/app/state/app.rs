@@ -320,7 +320,8 @@ impl App {
         self.radargram.processing.comparison = Some(Comparison::SideBySide);
     }
 
-    /// Gives the scene the current that was found for it, unless another file has been opened since.
+    /// Gives the scene the current that was found for it, unless another file has been opened
+    /// since.
     fn take_pulse(&mut self, revision: u64, current: Table) {
         let (Some(document), Some(bscan)) = (&mut self.document, self.radargram.bscan()) else {
             return;

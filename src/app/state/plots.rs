@@ -89,8 +89,8 @@ impl PlotState {
         (self.visible_places != WHOLE).then_some(places)
     }
 
-    /// The section of a line of this many traces that has to be processed, unless that is all of it.
-    /// It is wider than the view and moves in steps, so that panning seldom needs a new one.
+    /// The section of a line of this many traces that has to be processed, unless that is all of
+    /// it. It is wider than the view and moves in steps, so that panning seldom needs a new one.
     pub fn section_to_process(&self, bscan: &Bscan, traces: usize) -> Option<[f64; 2]> {
         let [left, right] = self.visible_places.map(|fraction| fraction * traces as f64);
         let step = ((right - left) as usize)

@@ -200,8 +200,8 @@ pub enum Event {
     /// A simulation is ready to play.
     Opened(Box<SimulationInfo>),
     /// The selected receiver's samples from index `from` on, with one list for each quantity. A
-    /// diffusion has one list for each probe instead. They replace any that the window has from that
-    /// index on.
+    /// diffusion has one list for each probe instead. They replace any that the window has from
+    /// that index on.
     Samples {
         from: usize,
         quantities: Vec<Vec<f64>>,

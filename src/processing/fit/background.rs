@@ -85,8 +85,8 @@ impl Background {
         self.trace = (0..bscan.samples()).into_par_iter().map(value_at).collect();
     }
 
-    /// The amplitude of the strongest flat echo between the direct wave and a pipe's apex. It is zero
-    /// if there is none.
+    /// The amplitude of the strongest flat echo between the direct wave and a pipe's apex. It is
+    /// zero if there is none.
     pub fn strongest_layer_above(&self, bscan: &Bscan, pipe: &Hyperbola, period: f64) -> f64 {
         let mut traces = [self.trace.clone()];
         envelope(&mut traces);

@@ -1,9 +1,9 @@
 //! Measures the error of the picks on an exact echo, and takes it off.
 //!
-//! Three things make a plain fit too deep. The phase of an echo turns beyond the critical angle. The
-//! ground delays the direct wave, from which time zero is found. And a small gap of air under the
-//! antennas flattens the hyperbola. The gap also weakens the high frequencies of the limbs, and that
-//! tells its height.
+//! Three things make a plain fit too deep. The phase of an echo turns beyond the critical angle.
+//! The ground delays the direct wave, from which time zero is found. And a small gap of air under
+//! the antennas flattens the hyperbola. The gap also weakens the high frequencies of the limbs, and
+//! that tells its height.
 
 use super::picks::{Pick, Signals};
 use crate::base::units::LIGHT_SPEED;

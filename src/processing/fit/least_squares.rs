@@ -16,8 +16,8 @@ const SCATTERS: [f64; 2] = [0.01, 0.08];
 const NUDGE: f64 = 1e-3;
 /// No iteration changes a parameter by more than this fraction of its scale.
 const LONGEST_STEP: f64 = 0.2;
-/// A parameter on which no time depends, such as the place in a CMP gather, is held by this fraction
-/// of the others' weight.
+/// A parameter on which no time depends, such as the place in a CMP gather, is held by this
+/// fraction of the others' weight.
 const DAMPING: f64 = 1e-9;
 
 /// Changes to the place, the time and the velocity. Their units are a wavelength, a period and the

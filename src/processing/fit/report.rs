@@ -7,7 +7,8 @@ use crate::processing::bscan::Bscan;
 use crate::processing::hyperbola::PickRow;
 use crate::scene::{Hyperbola, Uncertainty};
 
-/// The relative error of depth and velocity that the theory leaves, with the correction and without.
+/// The relative error of depth and velocity that the theory leaves, with the correction and
+/// without.
 const MODEL_ERRORS: [f64; 2] = [0.015, 0.05];
 /// The same, if there are layers above the pipe.
 const LAYERED_ERROR: f64 = 0.08;

@@ -1,4 +1,5 @@
-//! The exact line source, the 3D-to-2D filter, layered ground and long lines, against known answers.
+//! The exact line source, the 3D-to-2D filter, layered ground and long lines, against known
+//! answers.
 
 use std::f64::consts::{PI, SQRT_2, TAU};
 

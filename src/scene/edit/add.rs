@@ -14,7 +14,8 @@ use crate::scene::point::Point;
 use crate::scene::table::Table;
 use crate::scene::waveform::{Pulse, Signal, Waveform};
 
-/// The ground level of a scene that has neither ground nor a source, as a fraction of the domain's height.
+/// The ground level of a scene that has neither ground nor a source, as a fraction of the domain's
+/// height.
 const DEFAULT_GROUND_LEVEL: f64 = 0.8;
 /// The thickness of a layer that is added to existing ground, as a fraction of the ground under it.
 const LAYER_THICKNESS: f64 = 0.2;
@@ -171,8 +172,8 @@ impl Scene {
         self.add_target(Shape::Circle { centre, radius }, "iron")
     }
 
-    /// Gives the first source's waveform these samples, whose middle comes `delay` seconds later than
-    /// the old pulse's. The time window grows by as much.
+    /// Gives the first source's waveform these samples, whose middle comes `delay` seconds later
+    /// than the old pulse's. The time window grows by as much.
     pub(crate) fn set_pulse(&mut self, table: Table, delay: f64) {
         let window = self.time_window() + delay.max(0.0);
         self.domain.window = TimeWindow::Seconds(round_to_digits(window, 3));
