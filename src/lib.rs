@@ -127,6 +127,10 @@ mod app;
 // The command line.
 mod cli;
 
+/// What the Python package needs besides the library. This is not part of the library's interface.
+#[doc(hidden)]
+pub mod binding;
+
 pub use base::diagnostic::Diagnostic;
 pub use base::error::{Error, Result};
 pub use base::precision::Precision;
@@ -134,10 +138,11 @@ pub use engine::{Device, Kernel};
 pub use format::field::{ReadOptions, SurveyKind};
 pub use format::{FitOptions, ModelOptions, TraceFile};
 pub use grid::Component;
+pub use model::{Acquisition, Dipole};
 pub use processing::{Arrival, PipeFit, VelocityAnalysis};
-pub use scene::{Scene, VelocityLayer};
-pub use simulation::{Context, Options, Simulation, scan};
-pub use traces::{Radargram, Snapshot};
+pub use scene::{CellValues, Ground, Scene, VelocityLayer};
+pub use simulation::{Context, Diffuser, Options, Simulation, scan};
+pub use traces::{Gathers, Radargram, Snapshot};
 
 /// Runs the `groundwave` program. This is not part of the library's interface.
 #[doc(hidden)]

@@ -233,6 +233,14 @@ impl Diagnostic {
         self.span.as_ref().map(Span::line)
     }
 
+    /// The message and then the help, without the file's line.
+    pub(crate) fn in_one_line(&self) -> String {
+        match &self.help {
+            Some(help) => plain_text(&format!("{}; {help}", self.message)),
+            None => plain_text(&self.message),
+        }
+    }
+
     pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self

@@ -38,6 +38,11 @@ pub enum Error {
     /// infinite.
     #[error("{0}")]
     Computation(String),
+
+    /// The function that was given to [`Context::with_progress`](crate::Context::with_progress)
+    /// stopped the run.
+    #[error("the run was cancelled")]
+    Cancelled,
 }
 
 impl Error {

@@ -155,6 +155,7 @@ impl Values {
     }
 
     /// One value, widened to `f64`. It panics if the index is out of range.
+    #[inline]
     pub fn get(&self, index: usize) -> f64 {
         match self {
             Self::Single(values) => values[index].into(),
@@ -180,6 +181,39 @@ impl Values {
         match (self, T::PRECISION) {
             (Self::Single(values), Precision::Single) => bytemuck::cast_slice(values),
             (Self::Double(values), Precision::Double) => bytemuck::cast_slice(values),
+            _ => panic!("the values are not in {} precision", T::PRECISION),
+        }
+    }
+
+    /// This many zeros. The system gives their memory only when it is first written.
+    pub fn zeros(precision: Precision, len: usize) -> Self {
+        match precision {
+            Precision::Single => Self::Single(vec![0.0; len]),
+            Precision::Double => Self::Double(vec![0.0; len]),
+        }
+    }
+
+    /// A part of the values, to be written.
+    pub fn part_mut(&mut self, range: Range<usize>) -> ValuesMut<'_> {
+        match self {
+            Self::Single(values) => ValuesMut::Single(&mut values[range]),
+            Self::Double(values) => ValuesMut::Double(&mut values[range]),
+        }
+    }
+}
+
+/// A part of [`Values`] that can be written.
+pub(crate) enum ValuesMut<'a> {
+    Single(&'a mut [f32]),
+    Double(&'a mut [f64]),
+}
+
+impl ValuesMut<'_> {
+    /// The values as they are stored. It panics unless `T` is of their precision.
+    pub fn as_slice<T: Real>(&mut self) -> &mut [T] {
+        match (self, T::PRECISION) {
+            (Self::Single(values), Precision::Single) => bytemuck::cast_slice_mut(values),
+            (Self::Double(values), Precision::Double) => bytemuck::cast_slice_mut(values),
             _ => panic!("the values are not in {} precision", T::PRECISION),
         }
     }

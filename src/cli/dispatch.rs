@@ -1,5 +1,6 @@
 //! Runs the command that the user gave, and turns its outcome into an exit status.
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -19,17 +20,22 @@ const OTHER_FAILURE: u8 = 1;
 
 /// Runs the program on this process's arguments.
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    ExitCode::from(run_program(std::env::args_os().collect()))
+}
+
+/// Runs the program on these arguments, of which the first is its name. It returns the exit status.
+pub fn run_program(arguments: Vec<OsString>) -> u8 {
+    let arguments = Arguments::parse_from(arguments);
     signals::survive_file_size_limit();
     let Err(error) = dispatch(&arguments) else {
-        return ExitCode::SUCCESS;
+        return 0;
     };
     print::error(&error);
     signals::die_if_interrupted();
     if error.is_bad_input() {
-        ExitCode::from(BAD_INPUT)
+        BAD_INPUT
     } else {
-        ExitCode::from(OTHER_FAILURE)
+        OTHER_FAILURE
     }
 }
 

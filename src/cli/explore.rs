@@ -49,6 +49,10 @@ pub(super) struct ExploreArguments {
     #[arg(short = 'n', long, value_parser = up_to(limits::TRACES))]
     traces: Option<usize>,
 
+    /// Fail if the window cannot be opened, instead of writing the scene's results to files
+    #[arg(long)]
+    require_window: bool,
+
     #[command(flatten)]
     compute: ComputeArguments,
 
@@ -74,6 +78,9 @@ pub(super) fn explore(arguments: &ExploreArguments) -> Result<()> {
     let Err(reason) = window::show(input, &options) else {
         return Ok(());
     };
+    if arguments.require_window {
+        return Err(Error::Device(format!("no window: {reason}")));
+    }
     let Some(scene) = scene_to_run else {
         return Err(Error::Device(format!(
             "no window: {reason}; draw the result with `groundwave export`"

@@ -32,4 +32,4 @@ mod shared_arguments;
 mod signals;
 mod window;
 
-pub use dispatch::main;
+pub use dispatch::{main, run_program};

@@ -57,6 +57,11 @@ pub(crate) trait Backend: Any + Send + Sync {
     /// The bytes that can still be allocated on it.
     fn free_memory(&self) -> Result<usize>;
 
+    /// Gives the memory of the engines that have been dropped back to other programs.
+    fn release_memory(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Refuses a precision that it does not have, or a state of more bytes than one array can hold.
     fn ensure_takes(&self, _precision: Precision, _state_bytes: usize) -> Result<()> {
         Ok(())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::layout::Layout;
-use super::media_storage::{MediaStorage, varying_planes};
+use super::media_storage::MediaStorage;
 use crate::base::precision::Real;
 use crate::model::{Model, RunMap};
 
@@ -60,7 +60,7 @@ impl TableFormat {
         let physics = self.layout.physics;
         match self.storage {
             MediaStorage::Indexed { .. } => self.most_media * physics.planes(),
-            MediaStorage::Dense => self.layout.padded_cells() * varying_planes(physics).count(),
+            MediaStorage::Dense => self.layout.padded_cells() * physics.varying_planes().count(),
         }
     }
 
@@ -87,14 +87,13 @@ fn media_table<T: Real>(model: &Model, media: usize) -> Vec<T> {
 
 /// The coefficients of each cell, as `[row][plane][column]`, for the planes in which they vary.
 fn cell_updates<T: Real>(model: &Model, layout: &Layout) -> Vec<T> {
-    let table = media_table::<T>(model, model.media.count());
-    let (by_medium, _) = table.as_chunks::<2>();
-    let planes = Vec::from_iter(varying_planes(layout.physics));
+    let planes = Vec::from_iter(layout.physics.varying_planes());
     let mut updates = vec![[T::zero(); 2]; planes.len() * layout.padded_cells()];
     let fill_row = |(j, row): (usize, &mut [[T; 2]])| {
-        for (plane, cells) in planes.iter().zip(row.chunks_mut(layout.pitch)) {
+        for (&plane, cells) in planes.iter().zip(row.chunks_mut(layout.pitch)) {
             for (columns, id) in model.media.map.runs(j) {
-                cells[columns].fill(by_medium[id as usize * layout.physics.planes() + plane]);
+                let update = model.media.update(id as usize, plane);
+                cells[columns].fill([update.keep, update.gain]);
             }
         }
     };

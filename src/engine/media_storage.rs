@@ -1,8 +1,6 @@
 //! How a GPU stores the coefficients of a model's cells.
 
 use super::layout::Layout;
-use crate::grid::Field;
-use crate::model::Physics;
 
 /// Where a GPU's kernels find a cell's coefficients.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +29,7 @@ impl MediaStorage {
     pub(super) fn bytes_per_cell(self, layout: &Layout) -> usize {
         match self {
             Self::Indexed { id_bytes } => id_bytes,
-            Self::Dense => varying_planes(layout.physics).count() * update_bytes(layout),
+            Self::Dense => layout.physics.varying_planes().count() * update_bytes(layout),
         }
     }
 
@@ -52,15 +50,6 @@ pub(crate) fn id_bytes(media: usize) -> usize {
         0x101..=0x1_0000 => 2,
         _ => 4,
     }
-}
-
-/// The planes whose coefficients can differ from cell to cell. Those of H cannot, unless a material
-/// is magnetic.
-pub(super) fn varying_planes(physics: Physics) -> impl Iterator<Item = usize> {
-    (0..physics.planes()).filter(move |&plane| match Field::ALL.get(plane) {
-        Some(&field) => physics.magnetic || physics.mode.is_electric(field),
-        None => true,
-    })
 }
 
 /// The size of one pair of coefficients.

@@ -4,7 +4,6 @@
 use std::ops::Range;
 
 use super::layout::Layout;
-use super::media_storage::varying_planes;
 use crate::model::PmlExtent;
 
 /// The columns of a patch outside the PML, which make one 16-byte access in single precision.
@@ -27,7 +26,7 @@ impl PatchShape {
     /// The tallest patch that fits a thread's registers. It is `None` if not even one row does.
     pub fn of(layout: &Layout) -> Option<Self> {
         let value_bytes = layout.precision.bytes();
-        let values = layout.physics.planes() + 2 * varying_planes(layout.physics).count();
+        let values = layout.physics.planes() + 2 * layout.physics.varying_planes().count();
         let row_registers = PATCH_COLUMNS * values * value_bytes / 4;
         let rows = (CELL_REGISTERS / row_registers).min(4);
         (rows > 0).then_some(Self {

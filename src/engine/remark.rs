@@ -19,6 +19,8 @@ pub(crate) enum Remark {
     NotCached { reason: String },
     /// This trace, counted from 0, grows by itself.
     GrowingTrace { trace: usize },
+    /// The run goes ahead, but its result may not be what was meant.
+    Doubt { warning: String },
 }
 
 /// A function that is called with each remark, from any thread.
@@ -40,6 +42,7 @@ impl fmt::Display for Remark {
                 "the compiled kernels could not be cached ({reason}); set GROUNDWAVE_CACHE to a \
                  folder that can be written"
             ),
+            Self::Doubt { warning } => write!(f, "warning: {warning}"),
             Self::GrowingTrace { trace } => write!(
                 f,
                 "warning: trace {} keeps growing although no source feeds it, so the model is \

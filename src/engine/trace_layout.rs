@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use crate::base::precision::Real;
 use crate::grid::Field;
 use crate::model::ShotRecord;
@@ -49,4 +51,20 @@ impl TraceLayout {
     fn step_len(&self) -> usize {
         self.channels * Field::ALL.len()
     }
+}
+
+/// Writes one field of a batch's records into `traces`, as `[shot][channel][step]`.
+pub(super) fn gather_traces<T: Real>(records: &[ShotRecord], field: Field, traces: &mut [T]) {
+    let gather = |(record, traces): (&ShotRecord, &mut [T])| {
+        let steps = record.steps();
+        let recorded = &record.buffer.as_slice::<T>()[record.range.clone()];
+        let (samples, _) = recorded.as_chunks::<{ Field::ALL.len() }>();
+        for (step, channels) in samples.chunks(record.channels).enumerate() {
+            for (channel, fields) in channels.iter().enumerate() {
+                traces[channel * steps + step] = fields[field as usize].unsigned_zero();
+            }
+        }
+    };
+    let by_shot = traces.par_chunks_mut(traces.len() / records.len());
+    records.par_iter().zip(by_shot).for_each(gather);
 }

@@ -7,9 +7,10 @@ use super::kernel::Kernel;
 #[cfg(feature = "window")]
 use super::profile::Resources;
 use super::profile::{Timing, Work};
+use super::trace_layout::gather_traces;
 use super::viewport::Viewport;
 use crate::base::error::Result;
-use crate::base::precision::Values;
+use crate::base::precision::{Values, ValuesMut};
 use crate::grid::Field;
 use crate::model::ShotRecord;
 
@@ -37,6 +38,20 @@ pub(crate) trait WaveEngine: Send {
 
     /// What each shot recorded during these steps.
     fn records(&self, steps: Range<usize>) -> Result<Vec<ShotRecord>>;
+
+    /// Learns that [`Self::records`] will be asked for the batch's whole time window.
+    fn expect_records(&mut self) {}
+
+    /// Writes what every shot recorded of one field into `traces`, as `[shot][channel][step]`.
+    /// `steps` is the whole time window.
+    fn copy_traces(&self, field: Field, steps: usize, traces: ValuesMut) -> Result<()> {
+        let records = self.records(0..steps)?;
+        match traces {
+            ValuesMut::Single(traces) => gather_traces(&records, field, traces),
+            ValuesMut::Double(traces) => gather_traces(&records, field, traces),
+        }
+        Ok(())
+    }
 
     /// Copies a shot's whole state to the host, in the order of its `Layout`.
     fn save(&self, shot: usize) -> Result<Values>;

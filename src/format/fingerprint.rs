@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::toml;
 use crate::base::precision::Precision;
-use crate::scene::{Body, Patch, PatchFile, Scene};
+use crate::scene::{Body, MapConductivity, Patch, PatchFile, Scene};
 
 /// A SHA-256 digest of a scene and a precision, in hexadecimal. Titles, comments, views, the
 /// interpretation and the paths of imported files do not count, but the contents of those files do.
@@ -25,8 +25,15 @@ pub(crate) fn fingerprint(scene: &Scene, precision: Precision) -> String {
         object.target = None;
         if let Body::Patch { file, patch, .. } = &mut object.body {
             clear_paths(file);
-            // As materials of the scene, those of the patch are written into the TOML below.
-            essentials.materials.extend(patch.materials.iter().cloned());
+            if let PatchFile::Map { .. } = file {
+                for material in &patch.materials {
+                    digest.update(material.permittivity.to_le_bytes());
+                    digest.update(material.conductivity.to_le_bytes());
+                }
+            } else {
+                // As materials of the scene, those of the patch are written into the TOML below.
+                essentials.materials.extend(patch.materials.iter().cloned());
+            }
             digest_cells(&mut digest, patch);
         }
     }
@@ -38,7 +45,7 @@ pub(crate) fn fingerprint(scene: &Scene, precision: Precision) -> String {
 /// The files whose contents count in the fingerprint, but of which a scene's TOML has only the
 /// names. Each is listed once.
 pub(super) fn imported_files(scene: &Scene) -> IndexSet<&Path> {
-    let mut files = IndexSet::new();
+    let mut files: IndexSet<&Path> = IndexSet::new();
     for object in &scene.objects {
         let Body::Patch { file, .. } = &object.body else {
             continue;
@@ -46,6 +53,12 @@ pub(super) fn imported_files(scene: &Scene) -> IndexSet<&Path> {
         match file {
             PatchFile::Geometry { path, materials } => files.extend([&**path, &**materials]),
             PatchFile::Image { path, .. } => files.extend([&**path]),
+            PatchFile::Map { path, conductivity } => {
+                files.insert(path);
+                if let MapConductivity::File(path) = conductivity {
+                    files.insert(path);
+                }
+            }
             PatchFile::None => {}
         }
     }
@@ -59,6 +72,11 @@ fn clear_paths(file: &mut PatchFile) {
             materials.clear();
         }
         PatchFile::Image { path, .. } => path.clear(),
+        PatchFile::Map { path, conductivity } => {
+            path.clear();
+            // The values themselves are in the digest.
+            *conductivity = MapConductivity::Included;
+        }
         PatchFile::None => {}
     }
 }

@@ -75,6 +75,22 @@ impl Input {
         Self::open_result(name)
     }
 
+    /// Opens a result or a measured line, and takes its traces out of what was found.
+    pub fn open_traces(path: &Path, options: ReadOptions) -> Result<(TraceSet, Self)> {
+        let lacks_traces = |why| Error::Request(format!("{} {why}", path.display()));
+        if !is_instrument_file(path) && !is_result(path) {
+            return Err(lacks_traces(
+                "does not have the extension of a result or of an instrument's file",
+            ));
+        }
+        let mut input = Self::open_with(path, None, options)?;
+        let traces = input.trace_set.take();
+        Ok((
+            traces.ok_or_else(|| lacks_traces("holds no traces"))?,
+            input,
+        ))
+    }
+
     /// A scene that is in no file yet, under the name that it will be offered for saving.
     #[cfg(feature = "window")]
     pub fn of_scene(name: PathBuf, scene: Scene) -> Self {

@@ -34,23 +34,25 @@ mod journal;
 #[cfg(feature = "window")]
 mod kept_traces;
 mod line_model;
+mod map_file;
 mod paths;
 pub(crate) mod png;
 mod scene_file;
 mod segy;
 mod staged;
 mod streamed;
-mod text;
+pub(crate) mod text;
 mod toml;
 mod trace_file;
 mod trace_file_analysis;
+pub(crate) mod training_sample;
+pub(crate) mod training_set;
 
 #[cfg(feature = "window")]
 pub(crate) use builtin::NEW_SCENE;
 pub(crate) use builtin::{DEFAULT_SCENE, SMALL_DEFAULT_SCENE};
 #[cfg(feature = "window")]
 pub(crate) use edited_file::OriginalFile;
-#[cfg(feature = "window")]
 pub(crate) use fingerprint::fingerprint;
 pub(crate) use input::Input;
 pub(crate) use journal::{DiffusionJournal, EarlierTraces, Journal};
@@ -64,4 +66,5 @@ pub(crate) use paths::{folder_of, is_toml};
 pub(crate) use scene_file::SceneFile;
 pub(crate) use staged::{StagedFile, ensure_inside_folder, refuse_to_overwrite};
 pub use trace_file::TraceFile;
+pub(crate) use trace_file_analysis::ensure_within;
 pub use trace_file_analysis::{FitOptions, ModelOptions};

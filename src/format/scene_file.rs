@@ -76,7 +76,7 @@ impl Scene {
 
     /// Reads the bytes of a TOML scene. Errors call it `name`, and files that it names are looked
     /// for in `folder`.
-    pub(super) fn from_text(name: &str, bytes: &[u8], folder: &Path) -> Result<Self> {
+    pub(crate) fn from_text(name: &str, bytes: &[u8], folder: &Path) -> Result<Self> {
         let Some(text) = text::decode(bytes) else {
             return Err(Origin::default().error("the scene is not text").into());
         };
@@ -85,6 +85,17 @@ impl Scene {
             text,
         });
         toml::read(&source, folder).finish()
+    }
+
+    /// Reads the text of a gprMax model as if it were the file at `path`.
+    pub(crate) fn from_gprmax_text(text: String, path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        gprmax::read(&Arc::new(SourceText { name, text }), path).finish()
+    }
+
+    /// The scene as TOML, in which the files that it imports are named relative to `folder`.
+    pub(crate) fn to_toml_in(&self, folder: &Path) -> String {
+        toml::write(self, folder)
     }
 
     /// The scene as TOML, which gives the same traces when it is read back. Files that it imports

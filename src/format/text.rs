@@ -24,7 +24,7 @@ const OTHER_LINE_ENDS: [char; 3] = ['\r', '\u{2028}', '\u{2029}'];
 const ZERO_WIDTH: [char; 5] = ['\u{feff}', '\u{200b}', '\u{200e}', '\u{200f}', '\u{2060}'];
 
 /// Reads a text file. Errors point at `wanted_by`, the line that names the file, if one does.
-pub(super) fn read(path: &Path, wanted_by: &Origin) -> Result<Arc<SourceText>, Diagnostic> {
+pub(crate) fn read(path: &Path, wanted_by: &Origin) -> Result<Arc<SourceText>, Diagnostic> {
     let name = path.display().to_string();
     let mut bytes = Vec::new();
     open(path, wanted_by)?

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::field::{ReadOptions, is_instrument_file};
-use super::hdf5::{is_result, save_measured};
+use super::field::ReadOptions;
+use super::hdf5::save_without_scene;
 use super::input::Input;
 use super::staged::refuse_to_overwrite;
 use crate::base::error::{Error, Result};
@@ -35,28 +35,30 @@ impl TraceFile {
     /// Does the same, with corrections to the headers of an instrument's file.
     pub fn open_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
         let path = path.as_ref();
-        let lacks_traces = |why| Error::Request(format!("{} {why}", path.display()));
-        if !is_instrument_file(path) && !is_result(path) {
-            return Err(lacks_traces(
-                "does not have the extension of a result or of an instrument's file",
-            ));
-        }
-        let input = Input::open_with(path, None, *options)?;
+        let (traces, input) = Input::open_traces(path, *options)?;
         let (channels, warnings) = match input.reading {
             Some(reading) => (reading.channels, reading.warnings),
             None => (1, Vec::new()),
         };
         Ok(Self {
             path: path.to_owned(),
-            traces: Arc::new(
-                input
-                    .trace_set
-                    .ok_or_else(|| lacks_traces("holds no traces"))?,
-            ),
+            traces: Arc::new(traces),
             spacing: options.spacing,
             channels,
             warnings,
         })
+    }
+
+    /// Traces that are in no file. `spacing` is the distance between them, if they have no
+    /// positions.
+    pub(crate) fn of_traces(traces: TraceSet, spacing: Option<f64>) -> Self {
+        Self {
+            path: PathBuf::new(),
+            traces: Arc::new(traces),
+            spacing,
+            channels: 1,
+            warnings: Vec::new(),
+        }
     }
 
     /// What was doubtful about the file. Each names the option of the command line that settles it,
@@ -126,10 +128,10 @@ impl TraceFile {
     /// Writes a measured line as an HDF5 result. Simulated traces are refused, because their file
     /// is such a result already, and this one would lack its scene.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let Some(measurement) = &self.traces.measurement else {
+        if self.traces.measurement.is_none() {
             return Err(Error::Request("this is an HDF5 result already".to_owned()));
-        };
+        }
         refuse_to_overwrite(std::slice::from_ref(&self.path), path.as_ref())?;
-        save_measured(path.as_ref(), &self.traces, measurement)
+        save_without_scene(path.as_ref(), &self.traces)
     }
 }

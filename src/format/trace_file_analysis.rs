@@ -131,7 +131,8 @@ impl TraceFile {
     }
 }
 
-fn ensure_within(name: &str, value: Option<f64>, [least, most]: [f64; 2]) -> Result<()> {
+/// Refuses a value that is given, but lies outside its range.
+pub(crate) fn ensure_within(name: &str, value: Option<f64>, [least, most]: [f64; 2]) -> Result<()> {
     match value {
         Some(value) if !(least..=most).contains(&value) => Err(Error::Request(format!(
             "the {name} must be between {} and {}, but is {value}",

@@ -11,6 +11,7 @@ use super::wave::Model;
 use crate::base::precision::Real;
 use crate::grid::{Component, Field, Grid, Mode};
 use crate::scene::{Point, Scene, Source, SourceKind, Station};
+use crate::traces::Trace;
 
 /// The sources and receivers of a survey, on its grid.
 #[derive(Debug)]
@@ -93,6 +94,17 @@ impl Antennas {
             weighted.sum::<f64>().unsigned_zero()
         };
         Some((0..record.steps()).map(sample).collect())
+    }
+
+    /// Every output of every receiver, from what the shot of trace `number` recorded.
+    pub fn trace(&self, record: &ShotRecord, number: usize) -> Trace {
+        let mut outputs = Vec::new();
+        for (index, receiver) in self.receivers.iter().enumerate() {
+            for &component in &receiver.outputs {
+                outputs.push(self.output(record, index, component).unwrap_or_default());
+            }
+        }
+        Trace { number, outputs }
     }
 
     /// Where the antennas stand for a trace. The receivers come first, in their order.

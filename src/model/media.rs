@@ -21,8 +21,12 @@ use crate::scene::{Material, Scene, SourceKind};
 #[derive(Debug)]
 pub(crate) struct Media {
     pub physics: Physics,
-    /// For each medium, one update for each field and then one for each pole plane.
+    /// For each medium, one update for each of the [`Physics::varying_planes`].
     updates: Vec<Update<f64>>,
+    /// For each plane, its place among a medium's updates. It is `None` if the plane does not vary.
+    places: Vec<Option<usize>>,
+    /// The updates that each medium has.
+    stride: usize,
     constants: Constants<f64>,
     /// The medium of each cell.
     pub map: RunMap,
@@ -55,15 +59,31 @@ impl Media {
         add_source_resistances(scene, &mut table, &mut map);
 
         let physics = table.physics();
-        let updates = table
-            .media()
-            .flat_map(|responses| medium_updates(&grid, time_step, physics, responses));
+        let mut updates = Vec::new();
+        for responses in table.media() {
+            let by_plane = medium_updates(&grid, time_step, physics, responses);
+            updates.extend(physics.varying_planes().map(|plane| by_plane[plane]));
+        }
+        Self::of_updates(&grid, time_step, physics, updates, map)
+    }
+
+    /// The media that have these updates, one medium after another, for the planes that vary.
+    pub(super) fn of_updates(
+        grid: &Grid,
+        time_step: f64,
+        physics: Physics,
+        updates: Vec<Update<f64>>,
+        map: RunMap,
+    ) -> Self {
+        let place = |plane| physics.varying_planes().position(|other| other == plane);
         Self {
             physics,
-            updates: updates.collect(),
+            updates,
+            places: (0..physics.planes()).map(place).collect(),
+            stride: physics.varying_planes().count(),
             constants: Constants {
                 aspect: grid.spacing[1] / grid.spacing[0],
-                free_space_gain: free_space_gains(&grid, time_step),
+                free_space_gain: free_space_gains(grid, time_step),
             },
             map,
         }
@@ -71,21 +91,27 @@ impl Media {
 
     /// The number of media.
     pub fn count(&self) -> usize {
-        self.updates.len() / self.physics.planes()
+        self.updates.len() / self.stride
     }
 
-    /// One medium's update for each plane, in an engine's precision. The fields' gains are rounded
-    /// towards zero, because at the Courant limit a gain that was rounded up would be unstable.
+    /// One medium's update for each plane.
     pub fn medium<T: Real>(&self, id: usize) -> impl Iterator<Item = Update<T>> + '_ {
-        let updates = self.exact_updates(id).iter().enumerate();
-        updates.map(|(plane, update)| Update {
-            keep: T::nearest(update.keep),
+        (0..self.physics.planes()).map(move |plane| self.update(id, plane))
+    }
+
+    /// One medium's update for one plane, in an engine's precision. A field's gain is rounded
+    /// towards zero, because at the Courant limit a gain that was rounded up would be unstable.
+    #[inline]
+    pub fn update<T: Real>(&self, id: usize, plane: usize) -> Update<T> {
+        let Update { keep, gain } = self.exact_update(id, plane);
+        Update {
+            keep: T::nearest(keep),
             gain: if plane < Field::ALL.len() {
-                T::towards_zero(update.gain)
+                T::towards_zero(gain)
             } else {
-                T::nearest(update.gain)
+                T::nearest(gain)
             },
-        })
+        }
     }
 
     /// The constants in an engine's precision. Like the gains, they are rounded towards zero.
@@ -99,8 +125,8 @@ impl Media {
     /// The textbooks' Cb of an E element, or Db of an H element. It scales a source's current
     /// density.
     pub(super) fn source_gain(&self, grid: &Grid, element: [usize; 2], field: Field) -> f64 {
-        let updates = self.exact_updates(self.map.get(element) as usize);
-        updates[field as usize].gain / curl_factor(grid, field)
+        let update = self.exact_update(self.map.get(element) as usize, field as usize);
+        update.gain / curl_factor(grid, field)
     }
 
     /// For each medium, the [`alternating_gain`] of each field.
@@ -114,7 +140,9 @@ impl Media {
             }
         };
         let gains = |id: usize| {
-            let (fields, poles) = self.exact_updates(id).split_at(Field::ALL.len());
+            let planes = 0..physics.planes();
+            let updates = Vec::from_iter(planes.map(|plane| self.exact_update(id, plane)));
+            let (fields, poles) = updates.split_at(Field::ALL.len());
             let mut poles = poles.chunks(physics.pole_parts).map(pole);
             Field::ALL.map(|field| {
                 let count = physics.poles * usize::from(physics.mode.is_electric(field));
@@ -124,9 +152,16 @@ impl Media {
         (0..self.count()).map(gains).collect()
     }
 
-    fn exact_updates(&self, id: usize) -> &[Update<f64>] {
-        let planes = self.physics.planes();
-        &self.updates[id * planes..][..planes]
+    #[inline]
+    fn exact_update(&self, id: usize, plane: usize) -> Update<f64> {
+        match self.places[plane] {
+            Some(place) => self.updates[id * self.stride + place],
+            None if id == 0 => Update::default(),
+            None => Update {
+                keep: 1.0,
+                gain: self.constants.free_space_gain[plane],
+            },
+        }
     }
 }
 

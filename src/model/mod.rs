@@ -10,7 +10,11 @@
 //! 2. `paint` finds the material of each cell, and the blend of materials of each field element.
 //! 3. `response_table` averages each blend into a `response`, and numbers the distinct media.
 //! 4. `update` works out each medium's coefficients, which `media` keeps.
+//!
+//! Ground that is given as arrays skips the first three stages: `ground_media` makes its media, and
+//! `acquisition` its shots.
 
+mod acquisition;
 mod antennas;
 mod blend;
 mod diffusion;
@@ -19,6 +23,7 @@ mod diffusion_cells;
 mod fixes;
 mod fractal;
 mod fractal_noise;
+mod ground_media;
 mod instability;
 mod late_echo;
 mod media;
@@ -41,6 +46,8 @@ mod update;
 mod warnings;
 mod wave;
 
+pub(crate) use acquisition::PlacedShots;
+pub use acquisition::{Acquisition, Dipole};
 pub(crate) use antennas::{Antennas, Marker, MarkerKind, PlacedReceiver, SampledSource};
 pub(crate) use diffusion::{Conduction, DiffusionModel};
 #[cfg(feature = "window")]

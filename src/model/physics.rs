@@ -16,6 +16,16 @@ pub(crate) struct Physics {
 }
 
 impl Physics {
+    /// The physics of ground that has only a permittivity and a conductivity.
+    pub fn dielectric(mode: Mode) -> Self {
+        Self {
+            mode,
+            magnetic: false,
+            poles: 0,
+            pole_parts: 1,
+        }
+    }
+
     /// The arrays that hold the poles' state for one E field.
     pub fn pole_planes_per_field(&self) -> usize {
         self.poles * self.pole_parts
@@ -29,6 +39,15 @@ impl Physics {
     /// The arrays that have a value for every cell: the three fields, and then the pole planes.
     pub fn planes(&self) -> usize {
         Field::ALL.len() + self.pole_planes()
+    }
+
+    /// The planes whose coefficients can differ from cell to cell. Those of H cannot, unless a
+    /// material is magnetic.
+    pub fn varying_planes(self) -> impl Iterator<Item = usize> {
+        (0..self.planes()).filter(move |&plane| match Field::ALL.get(plane) {
+            Some(&field) => self.magnetic || self.mode.is_electric(field),
+            None => true,
+        })
     }
 
     /// Whether each pole takes two planes, for its real and its imaginary part.

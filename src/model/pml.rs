@@ -3,10 +3,10 @@
 //! It is the first-order recursive-integration PML, as in gprMax. Inside it, each spatial
 //! derivative is divided by s = κ + σ / (α + iωε0), which takes one memory value per derivative.
 
-use super::run_map::RunMap;
 use crate::base::precision::Real;
 use crate::base::units::{EPSILON_0, MU_0};
-use crate::scene::{Grading, Material, Scene};
+use crate::grid::Grid;
+use crate::scene::{Grading, PmlSettings, Scene};
 
 /// How the PML stretches a spatial difference d, with its memory value M: the update uses
 /// `scale d + M` in place of d, and then `M ← keep M + gain d`.
@@ -49,11 +49,16 @@ pub(crate) struct PmlExtent {
 impl PmlExtent {
     /// The extent of a scene's PML along axis 0 (u) or 1 (v).
     pub fn of(scene: &Scene, axis: usize) -> Self {
-        let [low_cells, high_cells] = scene.pml.cells[axis];
+        Self::new(&scene.grid(), &scene.pml, axis)
+    }
+
+    /// The extent of the PML that has these settings, along one axis of a grid.
+    pub fn new(grid: &Grid, settings: &PmlSettings, axis: usize) -> Self {
+        let [low_cells, high_cells] = settings.cells[axis];
         Self {
             // The E element on the inner face of the low side belongs to the PML too.
             low: if low_cells > 0 { low_cells + 1 } else { 0 },
-            high: scene.grid().cells[axis] - high_cells,
+            high: grid.cells[axis] - high_cells,
         }
     }
 
@@ -77,14 +82,22 @@ pub(crate) struct AxisPml {
 }
 
 impl AxisPml {
-    pub(super) fn new(scene: &Scene, axis: usize, palette: &[Material], cells: &RunMap) -> Self {
-        let length = scene.grid().cells[axis];
-        let [low_cells, high_cells] = scene.pml.cells[axis];
+    /// `properties` gives the εr and the μr of the cell in a column and row.
+    pub(super) fn new(
+        grid: &Grid,
+        time_step: f64,
+        settings: &PmlSettings,
+        axis: usize,
+        properties: impl Fn([usize; 2]) -> [f64; 2],
+    ) -> Self {
+        let length = grid.cells[axis];
+        let [low_cells, high_cells] = settings.cells[axis];
+        let sigma_at = |innermost| optimal_sigma(grid, settings, axis, innermost, &properties);
         let mut stretches = vec![[Stretch::NONE; 2]; length];
         // `depth` counts cells from the PML's inner face. H lies half a cell deeper than E.
         if low_cells > 0 {
-            let sigma = optimal_sigma(scene, axis, low_cells - 1, palette, cells);
-            let at = |depth: f64| stretch_at(scene, depth / low_cells as f64, sigma);
+            let sigma = sigma_at(low_cells - 1);
+            let at = |depth: f64| stretch_at(settings, time_step, depth / low_cells as f64, sigma);
             for depth in 0..low_cells {
                 stretches[low_cells - 1 - depth][0] = at(depth as f64 + 0.5);
                 stretches[low_cells - depth][1] = at(depth as f64);
@@ -92,14 +105,14 @@ impl AxisPml {
         }
         if high_cells > 0 {
             let inner_face = length - high_cells;
-            let sigma = optimal_sigma(scene, axis, inner_face, palette, cells);
-            let at = |depth: f64| stretch_at(scene, depth / high_cells as f64, sigma);
+            let sigma = sigma_at(inner_face);
+            let at = |depth: f64| stretch_at(settings, time_step, depth / high_cells as f64, sigma);
             for depth in 0..high_cells {
                 stretches[inner_face + depth] = [at(depth as f64 + 0.5), at(depth as f64)];
             }
         }
         Self {
-            extent: PmlExtent::of(scene, axis),
+            extent: PmlExtent::new(grid, settings, axis),
             stretches,
         }
     }
@@ -120,45 +133,41 @@ impl AxisPml {
 /// grading. εr and μr are means over the PML's innermost line of cells, which has the index
 /// `innermost`.
 fn optimal_sigma(
-    scene: &Scene,
+    grid: &Grid,
+    settings: &PmlSettings,
     axis: usize,
     innermost: usize,
-    palette: &[Material],
-    cells: &RunMap,
+    properties: impl Fn([usize; 2]) -> [f64; 2],
 ) -> f64 {
-    let grid = scene.grid();
     let length = grid.cells[1 - axis];
-    let mean = |property: fn(&Material) -> f64| {
+    let [permittivity, permeability] = [0, 1].map(|property| {
         let values = (0..length).map(|along| {
             let cell = if axis == 0 {
                 [innermost, along]
             } else {
                 [along, innermost]
             };
-            property(&palette[cells.get(cell) as usize])
+            properties(cell)[property]
         });
         values.sum::<f64>() / length as f64
-    };
-    let permittivity = mean(|material| material.permittivity);
-    let permeability = mean(|material| material.permeability);
+    });
     let refractive_index = (permittivity * permeability).sqrt();
     let impedance = (MU_0 / EPSILON_0).sqrt();
-    0.8 * (scene.pml.sigma.order + 1) as f64 / (impedance * grid.spacing[axis] * refractive_index)
+    0.8 * (settings.sigma.order + 1) as f64 / (impedance * grid.spacing[axis] * refractive_index)
 }
 
 /// The stretch at a depth into the PML that runs from 0 at its inner face to 1 at the domain's
 /// edge.
-fn stretch_at(scene: &Scene, depth: f64, optimal_sigma: f64) -> Stretch<f64> {
+fn stretch_at(pml: &PmlSettings, time_step: f64, depth: f64, optimal_sigma: f64) -> Stretch<f64> {
     let graded = |grading: Grading| {
         let depth = if grading.reverse { 1.0 - depth } else { depth };
         let max = grading.max.unwrap_or(optimal_sigma);
         grading.min + (max - grading.min) * depth.powi(grading.order as i32)
     };
-    let pml = &scene.pml;
     Stretch::new(
         graded(pml.alpha),
         graded(pml.kappa),
         graded(pml.sigma),
-        scene.time_step(),
+        time_step,
     )
 }

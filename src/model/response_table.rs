@@ -69,12 +69,7 @@ impl<'a> ResponseTable<'a> {
 
     /// What an engine must be able to do for these media.
     pub fn physics(&self) -> Physics {
-        let mut physics = Physics {
-            mode: self.mode,
-            magnetic: false,
-            poles: 0,
-            pole_parts: 1,
-        };
+        let mut physics = Physics::dielectric(self.mode);
         // Medium 0 is left out, so that it does not make every model magnetic.
         for medium in self.media().skip(1) {
             for (field, response) in Field::ALL.into_iter().zip(medium) {

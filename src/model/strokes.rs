@@ -157,7 +157,7 @@ impl<'a> Palette<'a> {
                     brushes.push(material.map(|material| self.brush(material, object)));
                 }
             }
-            PatchFile::Geometry { .. } | PatchFile::None => {
+            PatchFile::Geometry { .. } | PatchFile::Map { .. } | PatchFile::None => {
                 for material in &patch.materials {
                     let material = self.add(material.clone());
                     brushes.push(Some(self.brush(material, object)));

@@ -11,7 +11,7 @@ use crate::scene::PoleTerm;
 
 /// The two coefficients of the update `x ← keep x + gain drive`, where x is a field or a pole's
 /// state.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Zeroable)]
 pub(crate) struct Update<T> {
     pub keep: T,
     pub gain: T,
@@ -87,6 +87,7 @@ pub(super) fn curl_factor(grid: &Grid, field: Field) -> f64 {
 
 /// The update of a field that is driven by the curl itself. Its coefficients are the textbooks' Ca
 /// and Cb if `vacuum` is ε0, and Da and Db if it is μ0.
+#[inline]
 pub(super) fn field_update(response: &Response, vacuum: f64, time_step: f64) -> Update<f64> {
     if response.loss.is_infinite() {
         return Update::default();

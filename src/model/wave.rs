@@ -1,12 +1,13 @@
 //! The ground that a radar wave travels through, as update coefficients.
 
+use super::ground_media::ground_media;
 use super::media::Media;
 use super::paint::{Painting, Visibility};
 use super::pml::AxisPml;
 use super::run_map::RunMap;
 use super::strokes::Palette;
 use crate::grid::Grid;
-use crate::scene::{Material, Scene};
+use crate::scene::{Ground, Material, PmlSettings, Scene};
 
 /// The grid, the time axis, the update coefficients of every cell, and the PML.
 ///
@@ -41,15 +42,37 @@ impl Model {
             .collect();
         let palette = palette.materials;
         let painting = Painting::new(&grid, &palette, &strokes);
+        let properties = |cell| {
+            let material = &palette[painting.cells.get(cell) as usize];
+            [material.permittivity, material.permeability]
+        };
+        let pml = |axis| AxisPml::new(&grid, scene.time_step(), &scene.pml, axis, properties);
         Self {
             grid,
             time_step: scene.time_step(),
             samples: scene.samples(),
             media: Media::new(scene, &palette, &painting.blends, painting.elements),
-            pml: [0, 1].map(|axis| AxisPml::new(scene, axis, &palette, &painting.cells)),
+            pml: [0, 1].map(pml),
             cells: painting.cells,
             palette,
             visibility: painting.visibility,
+        }
+    }
+
+    /// The model of ground that is given cell by cell, inside the default PML. It has no materials,
+    /// so it can be run but not drawn.
+    pub fn of_ground(ground: &Ground, grid: Grid, time_step: f64, samples: usize) -> Self {
+        let settings = PmlSettings::default();
+        let properties = |cell| [ground.permittivity(cell), 1.0];
+        Self {
+            grid,
+            time_step,
+            samples,
+            media: ground_media(ground, &grid, time_step),
+            pml: [0, 1].map(|axis| AxisPml::new(&grid, time_step, &settings, axis, properties)),
+            cells: RunMap::default(),
+            palette: Vec::new(),
+            visibility: Vec::new(),
         }
     }
 

@@ -114,6 +114,16 @@ impl Bscan {
             && (first.offset() - last.offset()).abs() >= DISTANCE_TOLERANCE
     }
 
+    /// What [`Self::axis_value`] measures.
+    pub fn axis_quantity(&self) -> &'static str {
+        match self.horizontal_axis {
+            HorizontalAxis::Position if self.is_gather() => "offset",
+            HorizontalAxis::Position => "position",
+            HorizontalAxis::Height => "height",
+            HorizontalAxis::TraceNumber => "trace",
+        }
+    }
+
     /// The number that the horizontal axis shows at a place. In a gather it is the offset in
     /// metres, and otherwise the place itself.
     pub fn axis_value(&self, place: f64) -> f64 {

@@ -89,6 +89,12 @@ impl Scene {
         self.reader_refusals.first().cloned().map_or(Ok(()), Err)
     }
 
+    /// The frequency at which a material with poles is given one permittivity and one conductivity,
+    /// in hertz. It is the centre frequency, or 1 GHz if the scene has none.
+    pub(crate) fn ground_frequency(&self) -> f64 {
+        self.frequency().unwrap_or(1e9)
+    }
+
     /// The scene's title.
     pub fn title(&self) -> &str {
         &self.title

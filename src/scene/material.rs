@@ -18,7 +18,7 @@ use crate::base::units::EPSILON_0;
 
 /// The conductivity from which a material counts as a metal, in S/m. It lies far from both brine,
 /// which has 20 S/m, and the poorest metal, which has a million.
-const METAL_CONDUCTIVITY: f64 = 1e3;
+pub(super) const METAL_CONDUCTIVITY: f64 = 1e3;
 
 /// The electrical, magnetic and diffusive properties of one material.
 #[derive(Clone, Debug)]
@@ -117,15 +117,29 @@ impl Material {
             && (self.poles.is_empty() || dispersive_smoothing)
     }
 
+    /// The real part of the relative permittivity at a frequency in Hz: ε∞ + Re Σ χ.
+    pub fn permittivity_at(&self, frequency: f64) -> f64 {
+        self.permittivity + self.susceptibility(frequency).re
+    }
+
+    /// The conductivity, in S/m, that gives the material's whole loss at a frequency in Hz:
+    /// σ - ωε₀ Im Σ χ.
+    pub fn conductivity_at(&self, frequency: f64) -> f64 {
+        let of_free_charges: f64 = self.poles.iter().map(|pole| pole.conductivity()).sum();
+        let of_relaxation = -TAU * frequency * EPSILON_0 * self.susceptibility(frequency).im;
+        self.conductivity + of_free_charges + of_relaxation
+    }
+
+    /// The sum of the poles' susceptibilities χ at a frequency in Hz.
+    fn susceptibility(&self, frequency: f64) -> Complex64 {
+        let poles = self.poles.iter();
+        poles.map(|pole| pole.susceptibility(frequency)).sum()
+    }
+
     /// The refractive index √(εr μr) at a frequency in Hz. Here εr is the real part of the
     /// permittivity, but at least 1. The conductivity and the magnetic loss are left out.
     pub fn refractive_index(&self, frequency: f64) -> f64 {
-        let susceptibility: f64 = self
-            .poles
-            .iter()
-            .map(|pole| pole.susceptibility(frequency).re)
-            .sum();
-        ((self.permittivity + susceptibility).max(1.0) * self.permeability).sqrt()
+        (self.permittivity_at(frequency).max(1.0) * self.permeability).sqrt()
     }
 }
 

@@ -8,6 +8,7 @@
 mod antenna;
 mod diffusion;
 mod domain;
+mod ground;
 mod interpretation;
 mod material;
 mod object;
@@ -46,14 +47,17 @@ pub(crate) use diffusion::{Diffusion, DiffusionSource, Probe, Supply, TimeLapse}
 pub(crate) use domain::{Domain, Mean, Smoothing, TimeWindow};
 #[cfg(feature = "window")]
 pub(crate) use edit::{Addition, AntennaPair, LIBRARY, LibraryMaterial, LineKind};
+pub(crate) use ground::CELLS_PER_TASK;
+pub use ground::{CellValues, Ground};
 pub use interpretation::VelocityLayer;
 pub(crate) use interpretation::{BscanStyle, Hyperbola, Interpretation, Marks, Ruler, Uncertainty};
 pub(crate) use material::{Material, Pole, PoleTerm};
 pub(crate) use object::{Body, Filling, FractalBox, Object, RoughSurface, Shape, Side};
 pub(crate) use output::{GeometryView, Region, RegionLattice, SnapshotRequest, SnapshotTime};
-pub(crate) use patch::{PaintedElements, Patch, PatchFile};
+pub(crate) use patch::{MapConductivity, PaintedElements, Patch, PatchFile};
 pub(crate) use pml::{Grading, PmlSettings};
 pub(crate) use point::{Point, bounds};
+pub(crate) use resolution::{ADVISED_CELLS, FEW_CELLS};
 pub(crate) use soil::Soil;
 pub(crate) use table::{Interpolation, Outside, Table};
 pub(crate) use timeline::Timeline;

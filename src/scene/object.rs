@@ -88,6 +88,7 @@ impl Body {
             Self::Patch { file, .. } => match file {
                 PatchFile::Geometry { .. } | PatchFile::None => "import",
                 PatchFile::Image { .. } => "image",
+                PatchFile::Map { .. } => "map",
             },
         }
     }
@@ -97,7 +98,9 @@ impl Body {
         match self {
             Self::Solid { .. } => true,
             Self::Plate { .. } | Self::Fractal(_) => false,
-            Self::Patch { file, .. } => matches!(file, PatchFile::Image { .. }),
+            Self::Patch { file, .. } => {
+                matches!(file, PatchFile::Image { .. } | PatchFile::Map { .. })
+            }
         }
     }
 
@@ -112,7 +115,7 @@ impl Body {
                     .iter()
                     .filter_map(|(_, name)| name.as_deref())
                     .collect(),
-                PatchFile::Geometry { .. } | PatchFile::None => Vec::new(),
+                PatchFile::Geometry { .. } | PatchFile::Map { .. } | PatchFile::None => Vec::new(),
             },
         }
     }

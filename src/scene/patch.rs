@@ -1,4 +1,4 @@
-//! Ground that is given cell by cell, as read from a picture or from a geometry file.
+//! Ground that is given cell by cell, as read from a picture, a map or a geometry file.
 
 use std::path::PathBuf;
 
@@ -55,6 +55,11 @@ pub(crate) enum PatchFile {
         /// commands from gprMax 3.
         materials: PathBuf,
     },
+    /// A permittivity and a conductivity for each cell, in NumPy's format or in HDF5.
+    Map {
+        path: PathBuf,
+        conductivity: MapConductivity,
+    },
     /// A PNG picture.
     Image {
         path: PathBuf,
@@ -64,4 +69,14 @@ pub(crate) enum PatchFile {
         /// they were.
         colours: Vec<([u8; 3], Option<String>)>,
     },
+}
+
+/// Where the conductivity of a [`PatchFile::Map`] comes from.
+#[derive(Clone, Debug)]
+pub(crate) enum MapConductivity {
+    /// From the map's own file, or zero if that has none.
+    Included,
+    /// One value for all the cells, in S/m.
+    Uniform(f64),
+    File(PathBuf),
 }

@@ -7,9 +7,9 @@ use crate::base::diagnostic::{Diagnostic, Fix};
 use crate::base::units::{LIGHT_SPEED, metres, round_down, si_digits, significant};
 
 /// The usual advice for the number of cells in the shortest wavelength.
-pub(super) const ADVISED_CELLS: f64 = 10.0;
+pub(crate) const ADVISED_CELLS: f64 = 10.0;
 /// Fewer cells in a wavelength than this draw a warning. At eight, the phase velocity is 2.5 % low.
-const FEW_CELLS: f64 = 8.0;
+pub(crate) const FEW_CELLS: f64 = 8.0;
 /// With fewer cells in a wavelength than this, the grid cannot carry the wave at all.
 const NYQUIST_CELLS: f64 = 2.0;
 

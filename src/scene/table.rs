@@ -2,12 +2,10 @@
 
 use super::spline::Spline;
 use crate::base::named::named;
-use crate::base::spectrum::fourier_magnitudes;
+use crate::base::spectrum::highest_frequency;
 
 /// The most samples from which a table's spectrum is computed.
 const MOST_SPECTRUM_SAMPLES: usize = 1 << 16;
-/// The fraction of its peak below which a spectrum is negligible.
-const NEGLIGIBLE_AMPLITUDE: f64 = 0.01;
 
 /// The samples of a waveform.
 #[derive(Clone, Debug, PartialEq)]
@@ -148,13 +146,7 @@ impl Table {
         let samples = samples.min(MOST_SPECTRUM_SAMPLES);
         let signal = self.function(time_step, samples);
         let values: Vec<f64> = (0..samples).map(|n| signal(n as f64 * time_step)).collect();
-        let length = (2 * samples).next_power_of_two();
-        let amplitudes = fourier_magnitudes(&values, length);
-        let bins = amplitudes.len();
-        let peak = (0..bins).max_by(|&a, &b| amplitudes[a].total_cmp(&amplitudes[b]))?;
-        let threshold = NEGLIGIBLE_AMPLITUDE * amplitudes[peak];
-        let edge = (peak..bins).find(|&bin| amplitudes[bin] < threshold)?;
-        Some(edge as f64 / (length as f64 * time_step))
+        highest_frequency(&values, time_step)
     }
 }
 

@@ -1,9 +1,11 @@
 //! An open device that any number of runs can share.
 
 use std::fmt;
+use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
 use super::options::Options;
+use super::progress::Watcher;
 use crate::base::error::Result;
 use crate::base::precision::Precision;
 use crate::engine::{self, Backend, Device, Kernel, Listener, Overrides, Remark, Request};
@@ -20,6 +22,9 @@ pub struct Context {
     precision: Precision,
     overrides: Overrides,
     listener: Listener,
+    watcher: Option<Watcher>,
+    /// The most bytes that a run may take on the device.
+    memory_limit: Option<usize>,
     /// The CPU, for jobs that the device refuses. There is none if the user named the device.
     fallback: Option<Arc<LazyContext>>,
 }
@@ -74,6 +79,8 @@ impl Context {
             precision: options.precision,
             overrides: Overrides::NONE,
             listener: options.listener.clone(),
+            watcher: None,
+            memory_limit: None,
             fallback: None,
         }
     }
@@ -115,6 +122,38 @@ impl Context {
             precision,
             ..self.clone()
         }
+    }
+
+    /// A context on the same open device, whose runs take at most this many bytes of its memory.
+    /// They then run fewer shots at once. This leaves room for another library on the same GPU.
+    #[must_use]
+    pub fn with_memory_limit(&self, bytes: usize) -> Self {
+        Self {
+            memory_limit: Some(bytes),
+            ..self.clone()
+        }
+    }
+
+    /// A context on the same open device, whose scans and [`Self::simulate`] call `watcher` several
+    /// times a second with the fraction of their work that is done. If it breaks, the run ends with
+    /// [`Error::Cancelled`](crate::Error::Cancelled).
+    #[must_use]
+    pub fn with_progress(
+        &self,
+        watcher: impl Fn(f64) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            watcher: Some(Arc::new(watcher)),
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn memory_limit(&self) -> Option<usize> {
+        self.memory_limit
+    }
+
+    pub(super) fn watcher(&self) -> Option<&Watcher> {
+        self.watcher.as_ref()
     }
 
     /// A context on the same open device, whose engines are told what they would otherwise choose.

@@ -7,20 +7,16 @@ use rayon::prelude::*;
 
 use super::context::Context;
 use super::instability::explain_instability;
+use super::pace::Pace;
 use super::stepper::Stepper;
 use super::wave::Simulation;
 use crate::base::error::{Error, Result};
-use crate::engine::{Kernel, Scope, Timing, Work};
+use crate::engine::{Scope, Timing, Work};
 use crate::model::{PreparedScene, ShotRecord};
 use crate::traces::{Snapshot, Trace};
 
 /// How often the receivers are read in mid-run, so that an unstable shot is stopped early.
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
-/// Calls are sized in whole passes. If a pass is longer than this, they are sized in this many
-/// steps instead, so that a call on a slow GPU can still be brief.
-const LONGEST_UNIT: usize = 24;
-/// The most passes that one call to the engine takes.
-const MOST_PASSES_PER_CALL: usize = 1024;
 
 /// What a scan cost.
 #[derive(Clone, Copy, Debug, Default)]
@@ -55,10 +51,7 @@ pub(crate) struct DeviceQueue {
     pub cost: ScanCost,
     /// The traces of the current batch. It is empty between batches.
     batch: Vec<usize>,
-    /// The steps that the kernel takes in one pass.
-    depth: usize,
-    /// The steps for each call to the engine. It is adjusted so that a few calls fill a slice.
-    steps_per_call: usize,
+    pace: Pace,
     last_check: Instant,
 }
 
@@ -73,13 +66,12 @@ impl DeviceQueue {
     ) -> Result<Self> {
         let mut simulation =
             Simulation::for_batches(context, scene, traces.max(1), updates_per_batch)?;
-        let depth = simulation.prepare()?.min(LONGEST_UNIT);
+        let pace = Pace::new(simulation.prepare()?);
         Ok(Self {
             simulation,
             cost: ScanCost::default(),
             batch: Vec::new(),
-            depth,
-            steps_per_call: 2 * depth,
+            pace,
             last_check: Instant::now(),
         })
     }
@@ -97,7 +89,9 @@ impl DeviceQueue {
     /// Starts a batch of traces. `scope` says which results are wanted of each.
     pub fn start(&mut self, traces: &[usize], scope: impl Fn(usize) -> Scope) -> Result<()> {
         self.batch = traces.to_vec();
-        self.simulation.start(traces, scope)
+        self.simulation.start(traces, scope)?;
+        self.simulation.expect_records();
+        Ok(())
     }
 
     /// Works on the current batch for about `slice`, and takes at most `most_steps` steps. Returns
@@ -106,24 +100,12 @@ impl DeviceQueue {
         let began = Instant::now();
         let mut steps_left = most_steps.min(self.simulation.steps_left());
         while steps_left > 0 && began.elapsed() < slice / 2 {
-            let steps = self.steps_per_call.min(steps_left);
+            let steps = self.pace.steps().min(steps_left);
             let start = Instant::now();
             self.cost.count(&self.simulation.run(steps, Timing::Off)?);
             steps_left -= steps;
-            let took = start.elapsed();
-            if took < slice / 4 && steps == self.steps_per_call {
-                // Where cells are skipped, later steps can cost far more than the first ones. But
-                // the steps of `resident` all cost the same, and each call reloads its state.
-                let growth = match self.simulation.kernel() {
-                    Kernel::Resident => (slice / 2).div_duration_f64(took) as usize,
-                    _ => 2,
-                };
-                let most = MOST_PASSES_PER_CALL * self.depth;
-                self.steps_per_call = steps.saturating_mul(growth).min(most);
-            } else if took > slice {
-                let half = self.steps_per_call / 2;
-                self.steps_per_call = half.next_multiple_of(self.depth).max(self.depth);
-            }
+            let kernel = self.simulation.kernel();
+            self.pace.adjust(kernel, steps, start.elapsed(), slice);
         }
         if self.simulation.is_finished() {
             return self.finish_batch().map(Some);
@@ -171,19 +153,7 @@ impl DeviceQueue {
                 self.snapshot(shot)?;
             }
         }
-        let trace = |(record, &number): (&ShotRecord, &usize)| {
-            let mut outputs = Vec::new();
-            for (index, receiver) in antennas.receivers.iter().enumerate() {
-                for &component in &receiver.outputs {
-                    outputs.push(
-                        antennas
-                            .output(record, index, component)
-                            .unwrap_or_default(),
-                    );
-                }
-            }
-            Trace { number, outputs }
-        };
+        let trace = |(record, &number)| antennas.trace(record, number);
         let traces = records.par_iter().zip(&self.batch).map(trace).collect();
         self.batch.clear();
         Ok(FinishedBatch { traces, arrived })

@@ -120,7 +120,9 @@ impl Pattern {
         let materials = 1.0
             + match file {
                 PatchFile::Image { colours, .. } => colours.len() as f64,
-                PatchFile::Geometry { .. } | PatchFile::None => patch.materials.len() as f64,
+                PatchFile::Geometry { .. } | PatchFile::Map { .. } | PatchFile::None => {
+                    patch.materials.len() as f64
+                }
             };
         let mut runs = element_runs(patch);
         if let Some(elements) = &patch.elements {

@@ -5,14 +5,15 @@ use std::collections::HashSet;
 
 use super::context::Context;
 use super::ground_detail::{BAND_ROWS, GroundDetail};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::host_memory::{
     ensure_fits_host, reported_host_memory, shortage, stated_free_memory,
 };
 use crate::base::precision::Precision;
+use crate::base::units::si_digits;
 use crate::engine::{Kernel, Layout, MemoryKind, id_bytes};
 use crate::grid::Field;
-use crate::model::{Physics, PmlExtent};
+use crate::model::{Physics, PlacedShots, PmlExtent};
 use crate::scene::{Material, Pole, Scene};
 
 /// The host memory for each cell of a fractal box while it is painted: two complex FFT buffers,
@@ -40,6 +41,8 @@ const SOURCE_SAMPLE_BYTES: f64 = 16.0;
 /// The fraction of the free memory that a batch may take. The rest is left for the driver, the
 /// tiles and other programs.
 const USABLE_FRACTION: f64 = 0.9;
+/// A job of fewer bytes than this fits on any device.
+const SMALL_JOB_BYTES: f64 = 16e6;
 
 /// The memory that a job needs. Every field is in bytes.
 #[derive(Clone, Copy, Debug)]
@@ -56,6 +59,8 @@ pub(crate) struct MemoryEstimate {
     pub cpu_tables: f64,
     /// Building the model and keeping the whole scan's traces, on the host.
     pub host: f64,
+    /// The part of `host` that the traces take.
+    pub traces: f64,
 }
 
 impl MemoryEstimate {
@@ -69,7 +74,7 @@ impl MemoryEstimate {
         let samples = scene.samples() as f64;
         let source_samples = scene.sources.len() as f64 * samples;
         let shot_samples = Field::ALL.len() as f64 * receiver_count(scene) * samples;
-        let scan_samples = (shot_samples + samples) * traces as f64;
+        let traces = size_of::<f64>() as f64 * (shot_samples + samples) * traces as f64;
 
         let cells = layout.padded_cells() as f64;
         // Each plane has two coefficients, and a GPU's table is built in a list that grows.
@@ -87,8 +92,64 @@ impl MemoryEstimate {
                 + shared_tables,
             host: painting_bytes(scene, &detail, physics)
                 + SOURCE_SAMPLE_BYTES * source_samples
-                + size_of::<f64>() as f64 * scan_samples,
+                + traces,
+            traces,
         }
+    }
+
+    /// The memory for firing the same shots in each of `grounds` grounds that are given as arrays.
+    pub fn of_arrays(shots: &PlacedShots, grounds: usize, precision: Precision) -> Self {
+        let grid = &shots.grid;
+        let physics = Physics::dielectric(grid.mode);
+        let layout = Layout::new(grid.cells, physics, shots.pml(), precision);
+        let value_bytes = precision.bytes() as f64;
+        let cells = layout.padded_cells() as f64;
+        let samples = shots.samples as f64;
+        let shot_samples = shots.receivers as f64 * samples;
+        // A receiver records three fields, of which one is then gathered into its trace.
+        let recorded = (Field::ALL.len() + 1) as f64 * shot_samples;
+        let traces = value_bytes * shot_samples * (grounds * shots.count()) as f64;
+        let currents = shots.most_sources() as f64 * samples;
+        let varying = physics.varying_planes().count() as f64;
+        // Each cell may have a run and a medium of its own.
+        let model = cells * (size_of::<[u32; 2]>() as f64 + varying * size_of::<[f64; 2]>() as f64);
+        let medium_bytes = 2.0 * physics.planes() as f64 * value_bytes;
+        let single = Self {
+            state: layout.bytes() as f64,
+            largest_array: layout.bytes() as f64,
+            per_shot: value_bytes * (recorded + currents),
+            tables: cells * varying * 2.0 * value_bytes,
+            cpu_tables: cells * (medium_bytes + BLOCK_KEY_BYTES / BLOCK_CELLS),
+            host: model + traces,
+            traces,
+        };
+        match grounds {
+            1 => single,
+            _ => single.with_many_models(shots.count()),
+        }
+    }
+
+    /// The memory if the shots of a batch come from many models, `shots_per_model` from each. A
+    /// batch may also begin and end within a model.
+    pub fn with_many_models(self, shots_per_model: usize) -> Self {
+        Self {
+            per_shot: self.per_shot + self.tables / shots_per_model as f64,
+            tables: 2.0 * self.tables,
+            cpu_tables: 2.0 * self.cpu_tables,
+            ..self
+        }
+    }
+
+    /// The same as [`Self::shots_that_fit`], for a job of `shots` shots. If the job is small, the
+    /// system is not asked what is free, because that can take longer than the job does.
+    pub fn shots_that_fit_of(&self, context: &Context, shots: usize) -> Result<usize> {
+        let per_shot = 2.0 * self.state + self.per_shot;
+        let whole = self.host + self.tables.max(self.cpu_tables) + shots as f64 * per_shot;
+        let is_restricted = context.memory_limit().is_some() || stated_free_memory()?.is_some();
+        if whole < SMALL_JOB_BYTES && !is_restricted {
+            return Ok(shots);
+        }
+        self.shots_that_fit(context)
     }
 
     /// The memory for diffusion: two arrays on the device, and on the host one to load and one to
@@ -106,6 +167,7 @@ impl MemoryEstimate {
             tables: radar.tables.max(columns * rows),
             cpu_tables: radar.cpu_tables.max(columns * rows),
             host: 2.0 * array + radar.host,
+            traces: 0.0,
         }
     }
 
@@ -126,6 +188,20 @@ impl MemoryEstimate {
             tables: 2.0 * self.tables,
             cpu_tables: 2.0 * self.cpu_tables,
             host: 2.0 * self.host,
+            traces: 2.0 * self.traces,
+        }
+    }
+
+    /// The memory that is enough for either of two jobs.
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            state: self.state.max(other.state),
+            largest_array: self.largest_array.max(other.largest_array),
+            per_shot: self.per_shot.max(other.per_shot),
+            tables: self.tables.max(other.tables),
+            cpu_tables: self.cpu_tables.max(other.cpu_tables),
+            host: self.host.max(other.host),
+            traces: self.traces.max(other.traces),
         }
     }
 
@@ -175,13 +251,21 @@ impl MemoryEstimate {
                 )
             }
         };
+        let limit = context.memory_limit().unwrap_or(usize::MAX) as f64;
+        if fixed + shot > limit {
+            let [needed, limit] = [fixed + shot, limit].map(|bytes| si_digits(bytes, "B", 3));
+            return Err(Error::Request(format!(
+                "one shot needs {needed} on the {place}, but the memory limit is {limit}; raise \
+                 the limit, or {help}"
+            )));
+        }
         let free = stated_free_memory()?.unwrap_or(reported);
         if fixed + shot > free as f64 {
             return Err(shortage(place, fixed + shot, free as f64, help));
         }
         // The user may state far more than there is, just to let one shot through. So a batch takes
         // only what the system and the user agree on.
-        let shots = (USABLE_FRACTION * free.min(reported) as f64 - fixed) / shot;
+        let shots = (USABLE_FRACTION * limit.min(free.min(reported) as f64) - fixed) / shot;
         let in_one_array = backend.largest_batch_array() as f64 / self.state.max(self.per_shot);
         Ok((shots.min(in_one_array) as usize).max(1))
     }

@@ -7,6 +7,8 @@ use super::context::Context;
 use super::device_queue::{DeviceQueue, ScanCost};
 use super::memory::MemoryEstimate;
 use super::options::Options;
+use super::pace::SLICE;
+use super::progress::Progress;
 use super::wave::Simulation;
 use crate::base::error::Result;
 use crate::base::sync::lock;
@@ -15,12 +17,9 @@ use crate::model::PreparedScene;
 use crate::scene::Scene;
 use crate::traces::{Radargram, Shard, Snapshot, Trace};
 
-/// How long a device works between reports. It is long enough that waiting for the device costs
-/// nothing, and short enough for a progress bar.
-const SLICE: Duration = Duration::from_millis(100);
 /// The cell updates of a batch. This is about three seconds on a large GPU, which is the work that
 /// is lost if the process is killed.
-const UPDATES_PER_BATCH: f64 = 2e12;
+pub(super) const UPDATES_PER_BATCH: f64 = 2e12;
 
 /// Opens a device and calls [`Context::scan`] on it.
 pub fn scan(scene: &Scene, traces: usize, options: &Options) -> Result<Radargram> {
@@ -34,7 +33,8 @@ impl Context {
     /// and between traces the antennas move by the survey's steps.
     pub fn scan(&self, scene: &Scene, traces: usize) -> Result<Radargram> {
         let scene = PreparedScene::new(scene.with_traces(traces)?);
-        let (radargram, _) = Scan::whole(self, &scene, &mut ())?;
+        let mut progress = Progress::new(self, (traces * scene.scene().samples()) as f64);
+        let (radargram, _) = Scan::whole(self, &scene, &mut progress)?;
         Ok(radargram)
     }
 }
@@ -64,6 +64,12 @@ pub(crate) trait ScanObserver: Send {
 
 /// The observer of a scan that nobody watches.
 impl ScanObserver for () {}
+
+impl ScanObserver for Progress<'_> {
+    fn progress(&mut self, steps: usize) -> Result<()> {
+        self.add(steps as f64)
+    }
+}
 
 /// A scan that is ready to run on one or more devices.
 pub(crate) struct Scan {

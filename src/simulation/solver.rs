@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::context::Context;
+use super::pace::{Pace, SLICE};
 use super::stepper::SavedState;
 use crate::base::error::{Error, Result};
 use crate::base::noise::noise;
-use crate::base::precision::{Precision, Real, Values};
+use crate::base::precision::{Precision, Real, Values, ValuesMut};
 use crate::base::units::{EPSILON_0, MU_0};
 #[cfg(feature = "window")]
 use crate::engine::Resources;
@@ -177,9 +179,34 @@ impl Solver {
         Ok(work)
     }
 
+    /// Runs the batch to the end of its time window. After each slice of time, `report` is called
+    /// with the steps that the slice took, and may stop the run with an error.
+    pub fn finish(&mut self, mut report: impl FnMut(usize) -> Result<()>) -> Result<()> {
+        let mut pace = Pace::new(self.prepare()?);
+        while self.step < self.model.samples {
+            let steps = pace.steps().min(self.model.samples - self.step);
+            let start = Instant::now();
+            self.run(steps, Timing::Off)?;
+            pace.adjust(self.kernel, steps, start.elapsed(), SLICE);
+            report(steps)?;
+        }
+        Ok(())
+    }
+
     /// What each shot recorded during these steps.
     pub fn records(&self, steps: Range<usize>) -> Result<Vec<ShotRecord>> {
         self.engine.records(steps)
+    }
+
+    /// Lets the engine get ready to give the records of the batch's whole time window.
+    pub fn expect_records(&mut self) {
+        self.engine.expect_records();
+    }
+
+    /// Writes what the finished batch recorded of one field into `traces`, as
+    /// `[shot][channel][step]`.
+    pub fn copy_traces(&self, field: Field, traces: ValuesMut) -> Result<()> {
+        self.engine.copy_traces(field, self.model.samples, traces)
     }
 
     /// A shot's three field arrays, each row by row from the bottom.

@@ -63,11 +63,7 @@ impl Simulation {
         updates_per_batch: f64,
     ) -> Result<Self> {
         let scene = prepared.scene();
-        if !scene.has_radar() {
-            return Err(Error::Request(
-                "this scene is one of diffusion, with no radar to run".to_owned(),
-            ));
-        }
+        scene.ensure_has_radar()?;
         scene.ensure_read_faithfully()?;
         // Memory is checked first, because painting a model that is too large would take long.
         let estimate = MemoryEstimate::of(scene, context.precision(), traces);
@@ -213,6 +209,11 @@ impl Simulation {
         self.solver.records(steps)
     }
 
+    /// Lets the device get ready to give the records of the batch's whole time window.
+    pub(crate) fn expect_records(&mut self) {
+        self.solver.expect_records();
+    }
+
     /// The most shots that a batch can have.
     pub(crate) fn capacity(&self) -> usize {
         self.solver.capacity()
@@ -350,6 +351,15 @@ impl Stepper for Simulation {
 }
 
 impl Scene {
+    pub(super) fn ensure_has_radar(&self) -> Result<()> {
+        if self.has_radar() {
+            return Ok(());
+        }
+        Err(Error::Request(
+            "this scene is one of diffusion, with no radar to run".to_owned(),
+        ))
+    }
+
     /// Returns the warnings about a scan of this many traces. It is an error if the scan cannot be
     /// run at all.
     pub fn check(&self, traces: usize) -> Result<Vec<Diagnostic>> {

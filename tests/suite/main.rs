@@ -1,6 +1,7 @@
 //! The tests that use Groundwave from outside, as one program so that it is linked once.
 
 mod architecture;
+mod arrays;
 mod benchmarks;
 mod cluster;
 mod command_line;

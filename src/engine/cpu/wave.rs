@@ -170,7 +170,8 @@ impl<T: Real> WaveEngine for CpuWave<T> {
         self.shots.clear();
         if !batch.has_models(&self.models) {
             self.models = batch.models();
-            self.tables = self.models.iter().map(|model| Tables::new(model)).collect();
+            let tables = self.models.par_iter().map(|model| Tables::new(model));
+            self.tables = self.cpu.pool.install(|| tables.collect());
         }
         self.waves = batch.waveforms().collect();
         for shot in batch.shots {

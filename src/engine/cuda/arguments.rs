@@ -161,6 +161,16 @@ arguments! {
 }
 
 arguments! {
+    /// The arguments of the function in kernels/traces.cu.
+    pub(super) struct GatherArguments<T> {
+        grid: DeviceGrid<T>,
+        traces: Address<T>,
+        field: i32,
+        len: i64,
+    }
+}
+
+arguments! {
     /// The arguments of the function in kernels/view.cu.
     pub(super) struct ViewArguments<T> {
         grid: DeviceGrid<T>,

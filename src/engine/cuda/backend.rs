@@ -71,9 +71,13 @@ impl Backend for Gpu {
         self.memory_kind
     }
 
-    fn free_memory(&self) -> Result<usize> {
+    fn release_memory(&self) -> Result<()> {
         // Buffers that were dropped return to the device only when the stream catches up.
-        self.stream.synchronize()?;
+        Ok(self.stream.synchronize()?)
+    }
+
+    fn free_memory(&self) -> Result<usize> {
+        self.release_memory()?;
         if self.memory_kind == MemoryKind::Host {
             // The driver's figure leaves out the page cache, which gives way when memory is needed.
             return Ok(free_host_memory());

@@ -108,6 +108,31 @@ fn usable_driver() -> Result<Version> {
     Ok(version)
 }
 
+/// Has the driver keep a little freed memory for the next job. Otherwise it maps memory afresh for
+/// each one, which takes longer than a small job does.
+fn keep_freed_memory(context: &CudaContext) -> Result<()> {
+    /// The most bytes that are kept, and the most of the GPU's memory as one part in so many.
+    const MOST_BYTES: usize = 256 << 20;
+    const PARTS: usize = 64;
+    if context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? == 0 {
+        return Ok(());
+    }
+    let (_free, total) = context.mem_get_info()?;
+    let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
+    let mut pool = std::ptr::null_mut();
+    let mut bytes: u64 = 0;
+    // SAFETY: the device is open and has memory pools, and the pointers are to live variables. The
+    // threshold is a 64-bit integer.
+    unsafe {
+        sys::cuDeviceGetMemPool(&mut pool, context.cu_device()).result()?;
+        sys::cuMemPoolGetAttribute(pool, threshold, (&raw mut bytes).cast()).result()?;
+        // Another library in this process may have asked for more.
+        bytes = bytes.max(MOST_BYTES.min(total / PARTS) as u64);
+        sys::cuMemPoolSetAttribute(pool, threshold, (&raw mut bytes).cast()).result()?;
+    }
+    Ok(())
+}
+
 impl Gpu {
     /// Opens the GPU with this number. An error says in one line why it cannot be used.
     pub(in crate::engine) fn open(number: usize, listener: Listener) -> Result<Self> {
@@ -137,6 +162,7 @@ impl Gpu {
             0 => MemoryKind::Dedicated,
             _ => MemoryKind::Host,
         };
+        keep_freed_memory(&context)?;
         let machine = Machine { card, driver };
         let Choice { nvrtc, target } = machine.choose(Nvrtc::installed())?;
         Ok(Self {

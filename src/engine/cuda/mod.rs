@@ -26,3 +26,4 @@ mod wave;
 
 pub(crate) use arguments::DeviceReal;
 pub(crate) use device::{Gpu, launch};
+pub use nvrtc_search::search_python_packages;

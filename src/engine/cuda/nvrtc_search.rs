@@ -3,6 +3,7 @@
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use indexmap::IndexSet;
 
@@ -57,7 +58,20 @@ const WINDOWS: Platform = Platform {
 /// The libraries to try on this machine, in order.
 pub(super) fn candidates() -> IndexSet<PathBuf> {
     let platform = if cfg!(windows) { WINDOWS } else { UNIX };
-    platform.candidates(|name| env::var_os(name), dirs::home_dir())
+    let mut found = platform.candidates(|name| env::var_os(name), dirs::home_dir());
+    for folder in PYTHON_PACKAGES.get().into_iter().flatten() {
+        found.extend(platform.wheels_under(folder, "."));
+    }
+    found
+}
+
+/// The folders of packages of the Python that has loaded this library, if one has.
+static PYTHON_PACKAGES: OnceLock<Vec<PathBuf>> = OnceLock::new();
+
+/// Adds the folders of the running Python's packages to the search. No variable leads to them if
+/// its environment was not activated. Only the first call counts.
+pub fn search_python_packages(folders: Vec<PathBuf>) {
+    PYTHON_PACKAGES.get_or_init(|| folders);
 }
 
 /// The path of the companion library of an NVRTC, in the same folder. A folder may hold those of

@@ -93,6 +93,11 @@ impl Specialisation {
         self.program("view", &[kernel_file!("view.cu")])
     }
 
+    /// The program that gathers one field's traces.
+    pub fn traces_program(&self) -> Program {
+        self.program("traces", &[kernel_file!("traces.cu")])
+    }
+
     /// The steps that `blocked` takes in one pass, for a batch of `shots` shots. `wanted` replaces
     /// the number that the size of the job suggests.
     pub fn blocked_depth(&self, shots: usize, wanted: Option<usize>) -> usize {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use cudarc::driver::{CudaSlice, DeviceRepr};
+use cudarc::driver::{CudaSlice, DeviceRepr, ValidAsZeroBits};
+use rayon::prelude::*;
 
 use super::arguments::DeviceReal;
 use super::device::Gpu;
@@ -11,6 +12,9 @@ use crate::engine::coefficients::TableFormat;
 use crate::engine::layout::Layout;
 use crate::engine::media_storage::MediaStorage;
 use crate::model::Model;
+
+/// The bytes of several models' arrays that go to the GPU in one transfer.
+const STAGED_BYTES: usize = 8 << 20;
 
 /// The arrays that the wave kernels look coefficients up in. Each has one model after another.
 pub(super) struct Tables<T> {
@@ -55,19 +59,28 @@ impl<T: DeviceReal> Tables<T> {
     }
 }
 
-/// Uploads an array for each model into one buffer. The arrays must have the same length. Only one
-/// is on the host at a time.
-fn upload_each<V: DeviceRepr + cudarc::driver::ValidAsZeroBits>(
+/// Uploads an array for each model into one buffer. The arrays must have the same length. They are
+/// built on all threads, and only about [`STAGED_BYTES`] of them are on the host at a time.
+fn upload_each<V: DeviceRepr + ValidAsZeroBits + Copy + Send>(
     gpu: &Gpu,
     models: &[Arc<Model>],
-    array_of: impl Fn(&Model) -> Vec<V>,
+    array_of: impl Fn(&Model) -> Vec<V> + Sync,
 ) -> Result<CudaSlice<V>> {
-    let mut arrays = models.iter().map(|model| array_of(model)).peekable();
-    let len = arrays.peek().map_or(0, Vec::len);
+    let first = array_of(&models[0]);
+    let len = first.len();
     let mut buffer = gpu.stream.alloc_zeros((models.len() * len).max(1))?;
-    for (number, array) in arrays.enumerate().filter(|_| len > 0) {
-        let mut place = buffer.slice_mut(number * len..(number + 1) * len);
-        gpu.stream.memcpy_htod(&array, &mut place)?;
+    if len == 0 {
+        return Ok(buffer);
+    }
+    gpu.stream
+        .memcpy_htod(&first, &mut buffer.slice_mut(..len))?;
+    let mut filled = len;
+    for group in models[1..].chunks(STAGED_BYTES.div_ceil(size_of_val(&first[..]))) {
+        let arrays: Vec<Vec<V>> = group.par_iter().map(|model| array_of(model)).collect();
+        let staged = arrays.concat();
+        let mut place = buffer.slice_mut(filled..filled + staged.len());
+        gpu.stream.memcpy_htod(&staged, &mut place)?;
+        filled += staged.len();
     }
     Ok(buffer)
 }

@@ -2,7 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::arguments::{InPlaceArguments, ResidentArguments, TiledArguments, ViewArguments};
+use super::arguments::{
+    GatherArguments, InPlaceArguments, ResidentArguments, TiledArguments, ViewArguments,
+};
 use super::diffusion::{self, BlockedArguments, StepArguments};
 use super::function::Arguments;
 use super::nvrtc::Nvrtc;
@@ -242,6 +244,8 @@ fn each_function_takes_the_arguments_of_its_own_type_and_of_no_other() {
     let resident = wave.resident_program(PatchShape::of(&wave.layout).unwrap(), 512);
     assert_eq!(types(&resident, "resident"), [false, false, true]);
     assert!(ViewArguments::<f32>::suit(&wave.view_program(), "view"));
+    let traces = wave.traces_program();
+    assert!(GatherArguments::<f32>::suit(&traces, "gather_traces"));
 
     let program = diffusion::program(Precision::Single, 1);
     assert!(StepArguments::<f32>::suit(&program, "naive"));
@@ -353,6 +357,7 @@ fn nvrtc_compiles_every_variant() {
                         wave.fused_program(),
                         wave.blocked_program(wave.blocked_depth(1, None)),
                         wave.view_program(),
+                        wave.traces_program(),
                     ]);
                     programs.extend(
                         PatchShape::of(&layout).map(|shape| wave.resident_program(shape, 512)),

@@ -42,12 +42,17 @@ impl<T: DeviceReal> BatchTraces<T> {
     /// Gets ready for a batch of this many shots. A sample that no kernel writes stays zero.
     pub fn restart(&mut self, gpu: &Gpu, shots: usize) -> Result<()> {
         self.layout.shots = shots;
+        self.host_buffer.set(None);
+        Ok(gpu.stream.memset_zeros(&mut self.samples)?)
+    }
+
+    /// Has another thread prepare the host's memory for a download of the whole batch.
+    pub fn prepare_download(&mut self) {
         let len = self.layout.len();
-        let is_large = shots > 1 && len >= FEWEST_PREPARED_VALUES;
+        let is_large = self.layout.shots > 1 && len >= FEWEST_PREPARED_VALUES;
         // A vector of zeros would be left untouched by the allocator.
         let prepare = || thread::spawn(move || vec![T::one(); len]);
         self.host_buffer.set(is_large.then(prepare));
-        Ok(gpu.stream.memset_zeros(&mut self.samples)?)
     }
 
     /// What each shot recorded during these steps.

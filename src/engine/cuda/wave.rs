@@ -7,7 +7,7 @@ use std::sync::Arc;
 use cudarc::driver::{CudaSlice, DevicePtr};
 
 use super::antennas::BatchAntennas;
-use super::arguments::{DeviceGrid, DeviceReal, InPlaceArguments, ViewArguments};
+use super::arguments::{DeviceGrid, DeviceReal, GatherArguments, InPlaceArguments, ViewArguments};
 use super::device::Gpu;
 use super::function::{Address, Function};
 use super::plan::{
@@ -19,7 +19,7 @@ use super::tiled::{TiledBuffers, TiledJob, TiledKernel};
 use super::timer::PassTimer;
 use super::traces::BatchTraces;
 use crate::base::error::{Error, Result};
-use crate::base::precision::Values;
+use crate::base::precision::{Values, ValuesMut};
 use crate::engine::batch::{Batch, BatchCapacity};
 use crate::engine::blocked_cost::blocked_cycles_per_step;
 use crate::engine::kernel::{Kernel, Pass};
@@ -36,6 +36,8 @@ use crate::model::{Model, ShotRecord};
 
 /// The threads across and up in a block of kernels/view.cu, each of which gives one pixel.
 const VIEW_THREADS: [usize; 2] = [32, 8];
+/// The threads in a block of kernels/traces.cu, each of which moves one sample.
+const GATHER_THREADS: [usize; 2] = [256, 1];
 
 /// A batch of shots and the coefficients of their models, in the GPU's memory.
 pub(super) struct CudaWave<T> {
@@ -348,6 +350,32 @@ impl<T: DeviceReal> WaveEngine for CudaWave<T> {
 
     fn records(&self, steps: Range<usize>) -> Result<Vec<ShotRecord>> {
         self.traces.download(&self.gpu, steps)
+    }
+
+    fn expect_records(&mut self) {
+        self.traces.prepare_download();
+    }
+
+    fn copy_traces(&self, field: Field, steps: usize, mut traces: ValuesMut) -> Result<()> {
+        let traces = traces.as_slice::<T>();
+        let len = self.batch.len() * self.capacity.channels * steps;
+        assert!(
+            steps == self.model.samples && traces.len() == len,
+            "not the whole of the batch's traces"
+        );
+        let program = self.specialisation().traces_program();
+        let function = Function::load(&self.gpu, &program, "gather_traces", GATHER_THREADS)?;
+        let gathered = self.gpu.stream.alloc_zeros::<T>(len)?;
+        let arguments = GatherArguments {
+            grid: self.grid(),
+            traces: Address::of(&gathered),
+            field: field as i32,
+            len: len as i64,
+        };
+        let blocks = [len.div_ceil(GATHER_THREADS[0]), 1];
+        // SAFETY: the kernel writes `len` values, and reads one sample of the batch for each.
+        unsafe { function.launch(&self.gpu, blocks, &arguments) }?;
+        Ok(self.gpu.stream.memcpy_dtoh(&gathered, traces)?)
     }
 
     fn save(&self, shot: usize) -> Result<Values> {

@@ -6,7 +6,7 @@ use super::program::{Program, wgsl_file};
 use crate::base::precision::Precision;
 use crate::engine::kernel::Kernel;
 use crate::engine::layout::Layout;
-use crate::engine::media_storage::{MediaStorage, varying_planes};
+use crate::engine::media_storage::MediaStorage;
 use crate::grid::Mode;
 use crate::model::{Physics, PmlExtent};
 
@@ -87,7 +87,7 @@ impl Specialisation {
     pub fn patch_rows(&self, path: TilePath) -> usize {
         let physics = self.layout.physics;
         let pml_memory = if path == TilePath::Plain { 0 } else { 4 };
-        let values = physics.planes() + pml_memory + 2 * varying_planes(physics).count();
+        let values = physics.planes() + pml_memory + 2 * physics.varying_planes().count();
         // A run is four cells, and a register is four bytes.
         let run_registers = values * self.layout.precision.bytes();
         (PATCH_REGISTERS / run_registers).clamp(2, 4)

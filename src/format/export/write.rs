@@ -7,7 +7,7 @@ use super::{diffusion, series};
 use crate::base::error::{Error, Result};
 use crate::base::host_memory::ensure_fits_host;
 use crate::base::precision::Precision;
-use crate::format::hdf5::{ResultFile, save_measured, save_processed};
+use crate::format::hdf5::{ResultFile, save_processed, save_without_scene};
 use crate::format::staged::StagedFile;
 use crate::format::{csv, dzt, gif, png, segy};
 use crate::processing::{Agreement, Bscan, Comparison, Dataset, Processed};
@@ -144,9 +144,9 @@ impl Export {
     /// Writes the raw traces and their scene as an HDF5 result.
     fn write_result(&self, source: &ExportSource) -> Result<()> {
         if let Some(dataset) = source.dataset
-            && let Some(measurement) = &dataset.trace_set.measurement
+            && dataset.is_measured()
         {
-            return save_measured(&self.output, &dataset.trace_set, measurement);
+            return save_without_scene(&self.output, &dataset.trace_set);
         }
         // Other traces without a scene can only have been read from a result.
         let Some(prepared) = source.scene else {

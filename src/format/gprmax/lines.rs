@@ -95,8 +95,9 @@ impl LineReader<'_> {
         let error = origin_of(source, line)
             .error("#python blocks are not supported: code in a model is never run")
             .with_help(
-                "expand it with `python -m gprMax FILE --write-processed`, \
-                 and run the file that gives",
+                "if you trust the model, run its blocks from Python with \
+                 `groundwave.load(FILE, run_python=True)`; they must be in that file, and not in \
+                 one that it includes",
             );
         self.draft.errors.push(error);
     }

@@ -4,18 +4,15 @@
 //! It is written one tile at a time, and each tile is an HDF5 chunk.
 
 use std::collections::HashMap;
-use std::f64::consts::TAU;
 use std::ops::Range;
 
 use hdf5::{Dataset, File, Group, H5Type};
 use ndarray::Array2;
-use num_complex::Complex64;
 
 use super::attributes::Attributes;
 use super::chunks::StoredChunk;
 use super::scales::{CELL_CENTRE, attach_scales, set_unit, write_plane_axes};
 use crate::base::precision::{Precision, Real};
-use crate::base::units::EPSILON_0;
 use crate::model::{PreparedScene, RunMap};
 use crate::scene::Material;
 
@@ -25,8 +22,6 @@ pub(super) const GROUND: &str = "model";
 const TILE_CELLS: usize = 256;
 /// The fastest level of compression, which does well enough on ground.
 const DEFLATE_LEVEL: u8 = 1;
-/// The frequency at which poles are evaluated if the scene has no centre frequency, in Hz.
-const DEFAULT_FREQUENCY: f64 = 1e9;
 
 /// Writes the ground of a scene, which is painted now if it has not been yet.
 pub(super) fn write_ground(
@@ -34,7 +29,7 @@ pub(super) fn write_ground(
     prepared: &PreparedScene,
     precision: Precision,
 ) -> hdf5::Result<()> {
-    let frequency = prepared.scene().frequency().unwrap_or(DEFAULT_FREQUENCY);
+    let frequency = prepared.scene().ground_frequency();
     let model = prepared.model();
     let group = file.create_group(GROUND)?;
     group.set_scalar("Frequency", frequency)?;
@@ -53,33 +48,11 @@ pub(super) fn write_ground(
         set_unit(&dataset, unit)?;
         dataset.set_vector("CellOffset", &CELL_CENTRE)
     };
-    write("permittivity", "1", permittivity)?;
-    write("conductivity", "S/m", conductivity)?;
+    write("permittivity", "1", Material::permittivity_at)?;
+    write("conductivity", "S/m", Material::conductivity_at)?;
     let cells = model.grid.cells.map(|count| 0..count);
     let [up, across] = write_plane_axes(&group, &model.grid, &cells, CELL_CENTRE)?;
     attach_scales(&group, &[&up, &across], &["permittivity", "conductivity"])
-}
-
-/// The real part of the relative permittivity at a frequency in Hz: ε∞ + Re Σ χ.
-fn permittivity(material: &Material, frequency: f64) -> f64 {
-    material.permittivity + susceptibility(material, frequency).re
-}
-
-/// The conductivity, in S/m, that gives the material's whole loss at a frequency in Hz:
-/// σ - ωε₀ Im Σ χ.
-fn conductivity(material: &Material, frequency: f64) -> f64 {
-    let of_free_charges: f64 = material.poles.iter().map(|pole| pole.conductivity()).sum();
-    let of_relaxation = -TAU * frequency * EPSILON_0 * susceptibility(material, frequency).im;
-    material.conductivity + of_free_charges + of_relaxation
-}
-
-/// The sum of the poles' susceptibilities χ at a frequency in Hz.
-fn susceptibility(material: &Material, frequency: f64) -> Complex64 {
-    material
-        .poles
-        .iter()
-        .map(|pole| pole.susceptibility(frequency))
-        .sum()
 }
 
 /// One property of every cell.

@@ -1,5 +1,5 @@
-//! Writes measured traces as a result, in gprMax's merged layout. It has no scene, and a group
-//! `/measurement` keeps what the instrument's file said.
+//! Writes traces that have no scene as a result, in gprMax's merged layout. If they were measured, a
+//! group `/measurement` keeps what the instrument's file said.
 
 use std::path::Path;
 
@@ -19,11 +19,7 @@ use crate::traces::{Measurement, Output, TraceSet};
 
 const MEASUREMENT: &str = "measurement";
 
-pub(crate) fn save_measured(
-    path: &Path,
-    traces: &TraceSet,
-    measurement: &Measurement,
-) -> Result<()> {
+pub(crate) fn save_without_scene(path: &Path, traces: &TraceSet) -> Result<()> {
     let staged = StagedHdf5::create(path)?;
     staged.write(|file| {
         file.set_text("Groundwave", env!("CARGO_PKG_VERSION"))?;
@@ -34,7 +30,9 @@ pub(crate) fn save_measured(
         file.set_scalar("dt", traces.time_step)?;
         file.set_scalar("nrx", traces.receivers.len() as i64)?;
         file.set_scalar("ntraces", traces.traces() as i64)?;
-        write_measurement(&file.create_group(MEASUREMENT)?, measurement)?;
+        if let Some(measurement) = &traces.measurement {
+            write_measurement(&file.create_group(MEASUREMENT)?, measurement)?;
+        }
         write_positions(file, "srcs/src1", &traces.source_positions)?;
         write_receivers(file, traces)
     })?;
@@ -76,7 +74,11 @@ fn write_receivers(file: &File, traces: &TraceSet) -> hdf5::Result<()> {
                 false => ArrayView2::from_shape(shape, samples)?,
             };
             let dataset = write_reals(&group, component.name(), traces.precision, by_trace.t())?;
-            set_unit(&dataset, "counts")?;
+            let unit = match traces.measurement {
+                Some(_) => "counts",
+                None => component.unit(),
+            };
+            set_unit(&dataset, unit)?;
             outputs.push(format!("{antenna}/{component}"));
         }
         write_positions(file, &antenna, &recording.positions)?;

@@ -5,7 +5,7 @@
 //!   layout.
 //! - A **part** is a result that holds one shard of a scan. `merge.rs` joins the parts.
 //! - `snapshot.rs` writes the files that gprMax's `#snapshot` command asks for.
-//! - `processed.rs` writes a processed B-scan.
+//! - `processed.rs` writes a processed B-scan, and `training_set.rs` a training set.
 
 mod attributes;
 mod chunks;
@@ -26,12 +26,13 @@ mod scales;
 mod snapshot;
 mod staged;
 mod stored;
+mod training_set;
 mod versions;
 mod write_traces;
 
 pub(crate) use finished::{FinishedResult, Likeness};
 pub(crate) use frames::FrameContents;
-pub(super) use measured::save_measured;
+pub(crate) use measured::save_without_scene;
 pub(crate) use merge::{merge, part_path};
 pub(super) use open::is_result;
 pub(crate) use open::misleading_name;
@@ -40,3 +41,4 @@ pub(crate) use result::ResultFile;
 pub(crate) use snapshot::{requested_snapshot_path, write_requested_snapshot};
 pub(crate) use stored::Instant;
 pub(super) use stored::Stored;
+pub(super) use training_set::TrainingFile;

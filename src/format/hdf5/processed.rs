@@ -66,11 +66,10 @@ fn write_axes(file: &File, bscan: &Bscan) -> hdf5::Result<()> {
         write_depths(file, bscan, &times)?;
         users.push("depth");
     }
-    let (across, unit) = match bscan.horizontal_axis {
-        HorizontalAxis::Position if bscan.is_gather() => ("offset", "m"),
-        HorizontalAxis::Position => ("position", "m"),
-        HorizontalAxis::Height => ("height", "m"),
-        HorizontalAxis::TraceNumber => ("trace", "1"),
+    let across = bscan.axis_quantity();
+    let unit = match bscan.horizontal_axis {
+        HorizontalAxis::TraceNumber => "1",
+        _ => "m",
     };
     let place = |column: &Column| bscan.axis_value(column.place);
     write_axis(

@@ -53,10 +53,13 @@ impl StagedHdf5 {
 
     /// Calls `write` with the file, and then flushes it.
     pub fn write(&self, write: impl FnOnce(&File) -> hdf5::Result<()>) -> Result<()> {
-        let file = self.file();
-        let failed = |why| failure(&self.staged, &why);
-        write(file).map_err(failed)?;
-        file.flush().map_err(failed)
+        self.write_without_flush(write)?;
+        self.write_without_flush(File::flush)
+    }
+
+    /// Calls `write` with the file. It is for many small writes, after which [`Self::write`] flushes.
+    pub fn write_without_flush(&self, write: impl FnOnce(&File) -> hdf5::Result<()>) -> Result<()> {
+        write(self.file()).map_err(|why| failure(&self.staged, &why))
     }
 
     /// Closes the file and gives it its name.

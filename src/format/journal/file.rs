@@ -115,8 +115,25 @@ impl JournalFile {
         Ok((journal, scene))
     }
 
+    /// Opens or creates the journal for the file at `output`, whatever its header says. With
+    /// `resume`, it comes with that header's line if any record follows. Otherwise the caller must
+    /// [`Self::begin`] it, and until then it keeps what it has.
+    pub fn open_with_any_header(output: &Path, resume: bool) -> Result<(Self, Option<Vec<u8>>)> {
+        let path = output.with_added_extension("resume");
+        let file = open_locked(&path)?;
+        let line = line_before_records(&mut BufReader::new(&file), &path)?;
+        let journal = Self {
+            first_record: line.as_ref().map_or(0, Vec::len) as u64,
+            is_kept: line.is_some(),
+            last_sync: Instant::now(),
+            file,
+            path,
+        };
+        Ok((journal, line.filter(|_| resume)))
+    }
+
     /// Replaces whatever the file holds with a header.
-    fn begin(&mut self, header: &Header) -> Result<()> {
+    pub fn begin(&mut self, header: &impl Serialize) -> Result<()> {
         let line = format!("{}\n", serde_json::json!(header));
         self.first_record = line.len() as u64;
         self.cut_off(0)?;
@@ -247,6 +264,18 @@ fn open_locked(path: &Path) -> Result<File> {
     }
 }
 
+/// Reads the journal's first line. It is `None` if nothing follows that line.
+fn line_before_records(reader: &mut impl BufRead, path: &Path) -> Result<Option<Vec<u8>>> {
+    let failed = |why| unreadable(path, why);
+    let mut line = Vec::new();
+    reader
+        .take(LONGEST_HEADER)
+        .read_until(b'\n', &mut line)
+        .map_err(failed)?;
+    let has_records = !reader.fill_buf().map_err(failed)?.is_empty();
+    Ok(has_records.then_some(line))
+}
+
 /// Reads the journal's header. It is `None` if the scan is to start afresh, either because nothing
 /// follows the header or because earlier traces are to be discarded.
 fn header_to_resume(
@@ -254,18 +283,12 @@ fn header_to_resume(
     path: &Path,
     earlier: EarlierTraces,
 ) -> Result<Option<Header>> {
-    let failed = |why| unreadable(path, why);
     if earlier == EarlierTraces::Discard {
         return Ok(None);
     }
-    let mut line = Vec::new();
-    reader
-        .take(LONGEST_HEADER)
-        .read_until(b'\n', &mut line)
-        .map_err(failed)?;
-    if reader.fill_buf().map_err(failed)?.is_empty() {
+    let Some(line) = line_before_records(reader, path)? else {
         return Ok(None);
-    }
+    };
     let Ok(header) = serde_json::from_slice(&line) else {
         return Err(refusal(
             path,

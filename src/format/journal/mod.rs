@@ -5,13 +5,16 @@
 //! removed when the result has been written.
 //!
 //! A radar scan writes version 1 of the format, in `scan.rs`, which has one record for each trace.
-//! Diffusion writes version 2, in `diffusion.rs`, which also has records of the field.
+//! Diffusion writes version 2, in `diffusion.rs`, which also has records of the field. A training
+//! set writes version 3, in `training.rs`, which has one record for each sample.
 
 mod diffusion;
 mod file;
 mod record;
 mod scan;
+mod training;
 
 pub(crate) use diffusion::DiffusionJournal;
 pub(crate) use file::EarlierTraces;
 pub(crate) use scan::Journal;
+pub(super) use training::TrainingJournal;

@@ -1,7 +1,7 @@
 //! The constants on which the reader and the writer must agree.
 
-/// The newest `version` of the format. It adds `[radargram]` to the first, and is written only for
-/// a scene that has that table.
+/// The newest `version` of the format. It adds `[radargram]` and the shape `map` to the first, and
+/// is written only for a scene that has one of them.
 pub(super) const FORMAT_VERSION: u64 = 2;
 
 /// The `version` of every other scene, which older releases can then still read.

@@ -6,14 +6,16 @@ use std::sync::Arc;
 use super::section::Section;
 use super::value::Either;
 use crate::format::gprmax::import_geometry;
+use crate::format::map_file::read_map;
 use crate::format::toml::constants::NO_MATERIAL;
 use crate::format::{png, text};
 use crate::scene::{
-    Body, Filling, FractalBox, Object, PatchFile, Point, RoughSurface, Scene, Shape, Side,
+    Body, Filling, FractalBox, MapConductivity, Object, PatchFile, Point, RoughSurface, Scene,
+    Shape, Side,
 };
 
 /// Every `type` that a shape may have, as the help for an unknown one lists them.
-const TYPES: [&str; 11] = [
+const TYPES: [&str; 12] = [
     "layer",
     "box",
     "circle",
@@ -24,6 +26,7 @@ const TYPES: [&str; 11] = [
     "plate",
     "fractal_box",
     "image",
+    "map",
     "import",
 ];
 
@@ -55,6 +58,7 @@ impl ShapeReader<'_> {
             },
             "fractal_box" => Body::Fractal(self.fractal_box(section)),
             "image" => self.image(section)?,
+            "map" => self.map(section)?,
             "import" => self.import(section)?,
             _ => self.solid(&kind, section)?,
         };
@@ -192,6 +196,33 @@ impl ShapeReader<'_> {
         Some(Body::Patch {
             at: from,
             file: PatchFile::Image { path, to, colours },
+            patch: Arc::new(patch),
+        })
+    }
+
+    /// Reads a permittivity and a conductivity for each cell.
+    fn map(&mut self, section: &mut Section) -> Option<Body> {
+        let at = section.optional("from").unwrap_or([0.0; 2]);
+        let path = self.required_path(section, "file");
+        let conductivity = match section.optional::<Either<f64, String>>("conductivity") {
+            None => MapConductivity::Included,
+            Some(Either::First(value)) => MapConductivity::Uniform(value),
+            Some(Either::Second(name)) => {
+                MapConductivity::File(text::locate(&name, &[self.folder]))
+            }
+        };
+        if !self.has_domain || section.has_errors() {
+            return None;
+        }
+        let patch = read_map(&path, &conductivity, &self.scene.grid(), &section.origin);
+        let patch = section.ok_or_report(patch)?;
+        self.scene.inputs.push(path.clone());
+        if let MapConductivity::File(path) = &conductivity {
+            self.scene.inputs.push(path.clone());
+        }
+        Some(Body::Patch {
+            at,
+            file: PatchFile::Map { path, conductivity },
             patch: Arc::new(patch),
         })
     }

@@ -14,7 +14,8 @@ use crate::scene::{Interpretation, Scene};
 pub(in crate::format) fn write(scene: &Scene, folder: &Path) -> String {
     let mut out = Writer::default();
     let has_interpretation = scene.interpretation != Interpretation::default();
-    let version = if has_interpretation {
+    let has_map = scene.objects.iter().any(|one| one.body.kind() == "map");
+    let version = if has_interpretation || has_map {
         FORMAT_VERSION
     } else {
         FIRST_VERSION

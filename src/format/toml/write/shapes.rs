@@ -6,7 +6,9 @@ use super::value::InlineTable;
 use super::writer::Writer;
 use crate::base::named::Named;
 use crate::format::toml::constants::NO_MATERIAL;
-use crate::scene::{Body, Domain, FractalBox, Object, PatchFile, Point, RoughSurface, Shape};
+use crate::scene::{
+    Body, Domain, FractalBox, MapConductivity, Object, PatchFile, Point, RoughSurface, Shape,
+};
 
 /// Writes one entry of `[[shapes]]`. Files that it imports are named relative to `folder`.
 pub(super) fn object(out: &mut Writer, object: &Object, domain: &Domain, folder: &Path) {
@@ -111,7 +113,7 @@ fn rough_surface(out: &mut Writer, surface: &RoughSurface) {
     out.key("seed", surface.seed);
 }
 
-/// Writes the keys of imported geometry or of an image, whose lower left corner is `at` a point.
+/// Writes the keys of imported geometry, a map or an image, whose lower left corner is `at` a point.
 fn patch(out: &mut Writer, at: Point, file: &PatchFile, folder: &Path) {
     match file {
         PatchFile::None => unreachable!("a computed patch is never stored"),
@@ -119,6 +121,15 @@ fn patch(out: &mut Writer, at: Point, file: &PatchFile, folder: &Path) {
             file_name(out, "file", path, folder);
             file_name(out, "materials", materials, folder);
             out.key("from", at);
+        }
+        PatchFile::Map { path, conductivity } => {
+            file_name(out, "file", path, folder);
+            match conductivity {
+                MapConductivity::Included => {}
+                MapConductivity::Uniform(value) => out.key("conductivity", *value),
+                MapConductivity::File(path) => file_name(out, "conductivity", path, folder),
+            }
+            out.unless_default("from", at, [0.0; 2]);
         }
         PatchFile::Image { path, to, colours } => {
             file_name(out, "file", path, folder);
