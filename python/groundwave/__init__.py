@@ -1,0 +1,51 @@
+"""A 2D simulator of ground-penetrating radar, which gives gprMax's traces on a GPU or the CPU.
+
+Units are SI. Maps are indexed as ``[y, x]``, with y up. Positions are x and then y, in metres from the lower left
+corner.
+
+>>> import groundwave as gw
+>>> result = gw.load("rebar").run(traces=3)
+>>> result.traces.shape[:2]
+(3, 1)
+
+`load` and `Scene` give a scene, and `Scene.run` its `Result`. `simulate` takes the ground as arrays instead. `open`
+reads a result or a measured line, and `training_set` streams many simulations to one file.
+"""
+
+from ._arrays import ricker, simulate, time_step
+from ._core import VERSION, DeviceError, PipeFit, SceneError
+from ._load import builtin_scenes, load
+from ._open import open
+from ._radargram import Radargram
+from ._result import Arrival, Result, Velocities
+from ._running import GroundwaveWarning, device_name, set_memory_limit, set_threads
+from ._scene import Scene, run_many
+from ._stepping import Diffusion, Simulation
+from ._training import training_set
+
+__version__: str = VERSION
+
+__all__ = [
+    "Arrival",
+    "DeviceError",
+    "Diffusion",
+    "GroundwaveWarning",
+    "PipeFit",
+    "Radargram",
+    "Result",
+    "Scene",
+    "SceneError",
+    "Simulation",
+    "Velocities",
+    "builtin_scenes",
+    "device_name",
+    "load",
+    "open",
+    "ricker",
+    "run_many",
+    "set_memory_limit",
+    "set_threads",
+    "simulate",
+    "time_step",
+    "training_set",
+]
