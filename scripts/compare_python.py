@@ -10,12 +10,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import groundwave as gw
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
 import gpu_peers
+import groundwave as gw
 from gpu_peers import PML_CELLS, SPEED_OF_LIGHT
 
 Floats = NDArray[np.float32]
@@ -172,9 +172,16 @@ def time_small_call() -> None:
     permittivity = np.random.default_rng(0).uniform(2, 4, (100, 100))
     wavelet = gw.ricker(1.4e9, 100, gw.time_step(0.004))
 
-    def call(device: str = "cuda") -> object:
-        antennas = {"sources": [[0.2, 0.2]], "receivers": [[0.24, 0.2]]}
-        return gw.simulate(permittivity, 0.001, cell=0.004, wavelet=wavelet, device=device, **antennas)
+    def call(device: str = "cuda") -> NDArray[np.floating[Any]]:
+        return gw.simulate(
+            permittivity,
+            0.001,
+            cell=0.004,
+            wavelet=wavelet,
+            sources=[[0.2, 0.2]],
+            receivers=[[0.24, 0.2]],
+            device=device,
+        )
 
     ensure(np.array_equal(call(), call("cpu")), "the small call is not the CPU's")
     times = sorted(best_seconds(call, 1) for _ in range(101))

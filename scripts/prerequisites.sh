@@ -78,6 +78,14 @@ fetch_readers() {
     export GROUNDWAVE_READERS=$tools/readers:$tools/readgssi:$tools/plotting:$tools/netcdf
 }
 
+# Builds the wheel, and installs it in .tools/wheel. It reuses the library that the tests have built.
+install_wheel() {
+    fetch_wheels maturin maturin || return
+    rm -rf "$tools/dist" "$tools/wheel"
+    (cd "$root" && "$tools/maturin/bin/maturin" build --release --interpreter python3 --out "$tools/dist" >&2) || return
+    fetch_wheels wheel --no-deps "$tools"/dist/*.whl
+}
+
 need_mpi() { has mpirun || install_packages openmpi-bin; }
 
 has_vulkan_driver() {

@@ -52,7 +52,7 @@ def relative_error(actual, expected):
 
 def run_script(text, *arguments):
     """Run Python code as a file in a process of its own, and return what it prints."""
-    with open("script.py", "w") as file:
+    with open("script.py", "w", encoding="utf-8") as file:
         file.write(textwrap.dedent(text))
     finished = subprocess.run([sys.executable, "script.py", *arguments], capture_output=True, text=True, timeout=600)
     assert finished.returncode == 0, finished.stderr

@@ -60,6 +60,7 @@ def test_scenes_are_stored_with_labels_of_each_kind():
         assert file["permittivity"][:, 5, 5].tolist() == values
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="there is no SIGKILL")
 def test_a_killed_run_goes_on_from_where_it_was():
     script = f"""
 import os, signal, sys

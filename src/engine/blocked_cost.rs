@@ -1,6 +1,7 @@
 //! Estimates how long the GPU kernel `blocked` takes, for `auto` to weigh against `resident`.
 
 use super::layout::Layout;
+use super::media_storage::MediaStorage;
 
 /// Roughly the fraction of a shot's cell updates that are not skipped. The longer a wave takes to
 /// cross the grid, the smaller it is.
@@ -12,6 +13,7 @@ pub(super) fn updated_fraction([columns, rows]: [usize; 2], steps: usize) -> f64
 /// rest, with a time window of `steps` steps. The constants were fitted to surveys on an H100.
 pub(super) fn blocked_cycles_per_step(
     layout: &Layout,
+    storage: MediaStorage,
     shots: usize,
     steps: usize,
     multiprocessors: usize,
@@ -27,6 +29,6 @@ pub(super) fn blocked_cycles_per_step(
     let updated = updated_fraction(layout.cells, steps);
     let side = 2.0 * columns * rows / (columns + rows);
     let rate = multiprocessors as f64 * BYTES_PER_CYCLE / (1.0 + HALF_RATE_SIDE / side);
-    let cell_bytes = (layout.physics.planes() * layout.precision.bytes()) as f64;
+    let cell_bytes = storage.carried_bytes(layout) as f64;
     FEWEST_CYCLES.max(shots as f64 * columns * rows * updated * cell_bytes / rate)
 }

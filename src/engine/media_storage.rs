@@ -33,6 +33,16 @@ impl MediaStorage {
         }
     }
 
+    /// The bytes that `blocked` holds in registers for each cell. Dense coefficients travel with
+    /// their cells.
+    pub(super) fn carried_bytes(self, layout: &Layout) -> usize {
+        let state = layout.physics.planes() * layout.precision.bytes();
+        match self {
+            Self::Indexed { .. } => state,
+            Self::Dense => state + self.bytes_per_cell(layout),
+        }
+    }
+
     /// The bytes of a whole model with this many distinct media.
     fn bytes(self, layout: &Layout, media: usize) -> usize {
         let table = match self {

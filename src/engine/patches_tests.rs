@@ -8,6 +8,7 @@ use proptest::test_runner::RngSeed;
 
 use super::blocked_cost::blocked_cycles_per_step;
 use super::layout::Layout;
+use super::media_storage::MediaStorage;
 use super::partition::{Chip, Partition, WARP};
 use super::patches::{Duty, Patch, PatchTable};
 use super::tiles::Features;
@@ -192,16 +193,19 @@ fn an_h100_holds_a_million_cells_and_says_why_it_cannot_hold_more() {
 }
 
 #[test]
-fn the_estimates_favour_resident_for_small_grids_and_single_shots() {
-    for (cells, steps, shots, favours_resident) in [
-        ([300, 150], 1273, 200, true),
-        ([500, 210], 1591, 154, true),
-        ([1600, 600], 4241, 1, true),
-        ([1600, 600], 4241, 120, false),
+fn the_estimates_favour_resident_for_small_grids_single_shots_and_dense_ground() {
+    let indexed = MediaStorage::Indexed { id_bytes: 1 };
+    for (cells, storage, steps, shots, favours_resident) in [
+        ([300, 150], indexed, 1273, 200, true),
+        ([500, 210], indexed, 1591, 154, true),
+        ([1600, 600], indexed, 4241, 1, true),
+        ([1600, 600], indexed, 4241, 120, false),
+        ([1600, 600], MediaStorage::Dense, 4241, 16, true),
     ] {
         let case = Case::plain(cells);
         let resident = case.partition(H100, shots).unwrap().cycles_per_step;
-        let blocked = blocked_cycles_per_step(&case.layout, shots, steps, H100.multiprocessors);
+        let blocked =
+            blocked_cycles_per_step(&case.layout, storage, shots, steps, H100.multiprocessors);
         assert_eq!(
             resident < blocked,
             favours_resident,

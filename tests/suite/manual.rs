@@ -23,8 +23,9 @@ const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 /// The folders of the repository that examples may read from.
 const EXAMPLE_FOLDERS: [&str; 2] = ["scenes", "workloads"];
 
-/// This page describes the code and not its use, so it needs no example.
-const PAGE_WITHOUT_EXAMPLES: &str = "architecture.md";
+/// The first describes the code and not its use, so it needs no example. The examples of the second
+/// are files, which python/tests/test_examples.py runs.
+const PAGES_WITHOUT_BLOCKS: [&str; 2] = ["architecture.md", "python-examples.md"];
 
 /// One Markdown file, split into its prose and its fenced blocks.
 struct Page {
@@ -216,7 +217,7 @@ fn the_examples_run() {
 }
 
 #[test]
-#[ignore = "needs h5py, xarray, Matplotlib and Pillow; scripts/test fetches them and runs this"]
+#[ignore = "needs the wheel, h5py, xarray, Matplotlib and Pillow; scripts/test fetches them and runs this"]
 fn readers_run_the_examples_of_pages_with_python() {
     for page in pages() {
         if page.has_block_in("python") {
@@ -231,7 +232,7 @@ fn every_page_has_an_example_that_runs() {
         assert!(
             page.has_block_in("sh")
                 || page.has_block_in("rust")
-                || page.name() == PAGE_WITHOUT_EXAMPLES,
+                || PAGES_WITHOUT_BLOCKS.contains(&page.name()),
             "{} has no example that runs",
             page.name()
         );

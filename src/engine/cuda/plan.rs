@@ -103,12 +103,8 @@ impl Specialisation {
     pub fn blocked_depth(&self, shots: usize, wanted: Option<usize>) -> usize {
         let layout = &self.layout;
         // A thread holds one row of its cells in registers for each step, so larger cells allow
-        // fewer. Dense coefficients travel with their cells.
-        let mut bytes_per_cell = layout.physics.planes() * layout.precision.bytes();
-        if self.storage == MediaStorage::Dense {
-            bytes_per_cell += self.storage.bytes_per_cell(layout);
-        }
-        let deepest_that_fits = match bytes_per_cell / 4 {
+        // fewer.
+        let deepest_that_fits = match self.storage.carried_bytes(layout) / 4 {
             ..=3 => 12,
             4 => 8,
             5 => 6,

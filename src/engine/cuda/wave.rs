@@ -208,6 +208,7 @@ impl<T: DeviceReal> WaveEngine for CudaWave<T> {
         let steps = self.model.samples;
         let blocked = blocked_cycles_per_step(
             &self.layout,
+            self.tables.storage,
             self.capacity.shots,
             steps,
             self.multiprocessors,
