@@ -82,6 +82,9 @@ struct Grid {
         return traces + (((long long)shot * samples + step) * channels + channel) * 3;
     }
 
+    // The values in a frame, which is a copy of one shot's E as [E field][row][column].
+    __device__ long long frame_len() const { return (long long)E_FIELDS * rows * pitch; }
+
     // Whether a cell is on the grid. As an unsigned number a negative index is huge, so one
     // comparison tests both ends of an axis.
     __device__ bool holds(int i, int j) const {

@@ -11,6 +11,7 @@
 struct PatchPass {
     const Grid& grid;
     const Exchange& exchange;
+    const Frames& frames;
     const Patch& patch;
     real* state;
     int shot, first_step, end_step;
@@ -42,9 +43,10 @@ __device__ inline void patch_step(PatchCells<FEATURES>& cells, const PatchPass& 
 // Loads a patch, takes all the steps of the pass, and stores it.
 template <int FEATURES, int N>
 __device__ inline void take_pass(const PatchPass& pass, const AntennaPair<N>& pair) {
-    const auto& [grid, exchange, patch, state, shot, first_step, end_step] = pass;
+    const auto& [grid, exchange, frames, patch, state, shot, first_step, end_step] = pass;
     PatchCells<FEATURES> cells(grid, state, shot, patch);
     int step = first_step;
+    int frame_step = frames.first_step;
     real sample = FEATURES & ANTENNA_PAIR ? pair.sample(step) : 0;
     for (int round = 0;; ++round) {
         const int round_end = min(step + exchange.halo, end_step);
@@ -52,7 +54,13 @@ __device__ inline void take_pass(const PatchPass& pass, const AntennaPair<N>& pa
         for (; step < round_end; ++step) {
             const real next_sample =
                 FEATURES & ANTENNA_PAIR ? pair.sample(min(step + 1, end_step - 1)) : 0;
+            const bool has_frame = FRAMES && step == frame_step && step < frames.end_step;
+            if (has_frame) meet_frame<BEFORE_STEP>(cells, frames, grid, patch, shot, step);
             patch_step(cells, pass, pair, step, sample);
+            if (has_frame) {
+                meet_frame<AFTER_STEP>(cells, frames, grid, patch, shot, step);
+                frame_step += frames.interval;
+            }
             sample = next_sample;
         }
         if (step == end_step) {
@@ -86,8 +94,8 @@ __device__ inline void take_pass_with_antennas(const PatchPass& pass) {
 
 // Blocks are numbered across by their place in the shot, and up by the shot.
 extern "C" __global__ void __launch_bounds__(THREADS, 1)
-resident(const Grid batch, const Patch* patches, const Exchange exchange, real* states,
-         int first_shot, int step, int steps) {
+resident(const Grid batch, const Patch* patches, const Exchange exchange, const Frames frames,
+         real* states, int first_shot, int step, int steps) {
     const int shot = first_shot + blockIdx.y;
     const Grid grid = batch.for_shot(shot);
     const Patch patch = patches[blockIdx.x * blockDim.x + threadIdx.x];
@@ -96,7 +104,7 @@ resident(const Grid batch, const Patch* patches, const Exchange exchange, real* 
     if (threadIdx.x == 0) edges_of(blockDim.x) = {};
 
     real* state = states + shot * grid.shot_len;
-    const PatchPass pass = {grid, exchange, patch, state, shot, step, step + steps};
+    const PatchPass pass = {grid, exchange, frames, patch, state, shot, step, step + steps};
     switch (__shfl_sync(ALL_LANES, patch.features, 0)) {
         case 0:
             return take_pass_with_antennas<MATERIALS>(pass);

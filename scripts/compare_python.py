@@ -1,13 +1,14 @@
-"""Time `groundwave.simulate`, from NumPy to NumPy, beside TIDE on the same NVIDIA GPU.
+"""Time `groundwave.simulate` and `groundwave.vjp`, from NumPy to NumPy, beside TIDE on the same NVIDIA GPU.
 
 Both get the same grid, time step, ground and antennas, in single precision. TIDE's inputs and traces stay on the GPU,
-and it gets its fastest batch size. Nothing is timed until its traces have been checked.
+and it gets its fastest batch size. Nothing is timed until its results have been checked.
 """
 
 import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ Floats = NDArray[np.float32]
 REPEATS = 3
 # TIDE gives a node the values of one cell, where Groundwave takes the mean of four, so the traces differ a little.
 LEAST_CORRELATION = 0.95
+MEMORY_LIMIT = 2_000_000_000
 SLAB = gpu_peers.Grid(cells=(300, 150), cell=0.002, steps=1273, traces=200, batches=(50, 100, 200))
 SLAB_MODELS = 1000
 SLAB_TRACES = 50
@@ -44,13 +46,14 @@ class Survey:
     def dt(self) -> float:
         return 0.999 * float(gw.time_step(self.cell))
 
-    def permittivity(self) -> Floats:
-        """Return air over three rippled layers, as [x, depth] without the PML."""
+    def permittivity(self, with_target: bool = False) -> Floats:
+        """Return air over three rippled layers, as [x, depth] without the PML. The target is a wet disc."""
         x = np.linspace(0, 1, self.cells[0] - 2 * PML_CELLS)[:, np.newaxis]
         depth = np.linspace(0, 1, self.cells[1] - 2 * PML_CELLS)
         layers = 5 + 2 * (depth > 0.3 + 0.03 * np.sin(9 * x)) + 3 * (depth > 0.65)
         ripples = 0.5 * np.sin(31 * x + 7 * depth) * np.sin(43 * depth)
-        return np.where(depth < 0.1, 1, layers + ripples).astype(np.float32)
+        is_target = with_target & (np.hypot((x - 0.5) * self.cells[0] / self.cells[1], depth - 0.45) < 0.08)
+        return np.where(depth < 0.1, 1, layers + ripples + 2 * is_target).astype(np.float32)
 
     def antennas(self, count: int, borehole: float) -> NDArray[np.int64]:
         """Return cells as [antenna, 2]: down the borehole at this fraction of the width, or just above the road."""
@@ -60,9 +63,9 @@ class Survey:
             fractions = np.linspace((0.05, 0.09), (0.95, 0.09), count)
         return np.asarray(fractions * (np.array(self.cells) - 2 * PML_CELLS), dtype=np.int64)
 
-    def arguments(self) -> dict[str, Any]:
+    def arguments(self, with_target: bool = False) -> dict[str, Any]:
         """Return the arguments of `simulate`, whose maps are [y, x] with y up, and include the PML."""
-        permittivity = np.ascontiguousarray(np.pad(self.permittivity(), PML_CELLS, "edge").T[::-1])
+        permittivity = np.ascontiguousarray(np.pad(self.permittivity(with_target), PML_CELLS, "edge").T[::-1])
         corner = np.array([PML_CELLS, self.cells[1] - PML_CELLS])
         return {
             "permittivity": permittivity,
@@ -93,28 +96,47 @@ def best_seconds(call: Callable[[], object], repeats: int = REPEATS) -> float:
     return min(times)
 
 
-def tide_solver(survey: Survey) -> Callable[[int], torch.Tensor]:
-    """Return a function that computes the survey in batches of a given size, as [shot, receiver, sample]."""
-    import tide
+class Tide:
+    """TIDE, set up for a survey."""
 
-    permittivity = torch.tensor(survey.permittivity(), device="cuda")
-    ground = tide.EMModel(permittivity, 0.0005 * (permittivity - 1), torch.ones_like(permittivity))
-    pulse = torch.tensor(survey.arguments()["wavelet"], dtype=torch.float32, device="cuda")
-    sources = torch.tensor(survey.antennas(survey.shots, 0.08)[:, np.newaxis], device="cuda")
-    receivers = torch.tensor(survey.antennas(64, 0.92), device="cuda")
-    grid = tide.Discretization(survey.cell, survey.dt, 2, tide.CPML(PML_CELLS), max_velocity=SPEED_OF_LIGHT)
-    native = tide.ExecutionOptions(backend=tide.BackendPreference.NATIVE)
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+        self.pulse = torch.tensor(survey.arguments()["wavelet"], dtype=torch.float32, device="cuda")
+        self.sources = torch.tensor(survey.antennas(survey.shots, 0.08)[:, np.newaxis], device="cuda")
+        self.receivers = torch.tensor(survey.antennas(64, 0.92), device="cuda")
+        self.start = self.ground(with_target=False)
 
-    def solve(batch: int) -> torch.Tensor:
-        parts = []
+    def ground(self, with_target: bool) -> list[torch.Tensor]:
+        permittivity = torch.tensor(self.survey.permittivity(with_target), device="cuda")
+        return [permittivity, 0.0005 * (permittivity - 1)]
+
+    def shots(self, ground: list[torch.Tensor], sources: torch.Tensor, compression: bool = False) -> torch.Tensor:
+        """Return traces as [shot, receiver, sample]. A gradient keeps seven fields in each period of the pulse."""
+        import tide
+
+        survey = self.survey
+        antennas = tide.Acquisition(sources, self.receivers.repeat(len(sources), 1, 1))
+        operator = tide.MaxwellTM(
+            tide.Discretization(survey.cell, survey.dt, 2, tide.CPML(PML_CELLS), max_velocity=SPEED_OF_LIGHT),
+            tide.Experiment(antennas, self.pulse.repeat(len(sources), 1, 1)),
+            execution=tide.ExecutionOptions(backend=tide.BackendPreference.NATIVE),
+            storage=tide.StorageOptions(compression=compression),
+            model_gradient_sampling_interval=int(1 / (7 * survey.frequency * survey.dt))
+            if ground[0].requires_grad
+            else 1,
+        )
+        return operator(tide.EMModel(*ground, torch.ones_like(ground[0]))).receiver_data.permute(1, 2, 0)
+
+    def traces(self, ground: list[torch.Tensor], batch: int) -> torch.Tensor:
         with torch.no_grad():
-            for group in sources.split(batch):
-                antennas = tide.Acquisition(group, receivers.repeat(len(group), 1, 1))
-                experiment = tide.Experiment(antennas, pulse.repeat(len(group), 1, 1))
-                parts.append(tide.MaxwellTM(grid, experiment, execution=native)(ground).receiver_data.permute(1, 2, 0))
-        return torch.cat(parts)
+            return torch.cat([self.shots(ground, group) for group in self.sources.split(batch)])
 
-    return solve
+    def gradient(self, observed: torch.Tensor, scale: float, batch: int, compression: bool) -> torch.Tensor:
+        """Differentiate half the squared residual, and return the permittivity's gradient."""
+        ground = [one.clone().requires_grad_() for one in self.start]
+        for group, data in zip(self.sources.split(batch), observed.split(batch), strict=True):
+            (((self.shots(ground, group, compression) - data) * scale).square().sum() / 2).backward()
+        return ground[0].grad
 
 
 def ensure(condition: object, complaint: str) -> None:
@@ -127,7 +149,11 @@ def compare_survey(survey: Survey) -> None:
     traces = gw.simulate(**arguments, device="cuda")
     on_cpu = gw.simulate(**arguments | {"sources": arguments["sources"][-1:]}, device="cpu")
     ensure(np.array_equal(traces[-1:], on_cpu), f"{survey.name}: the GPU's last shot is not the CPU's")
-    solve = tide_solver(survey)
+    tide = Tide(survey)
+
+    def solve(batch: int) -> torch.Tensor:
+        return tide.traces(tide.start, batch)
+
     correlation = abs(np.corrcoef(solve(survey.batches[-1]).cpu().numpy().ravel(), traces.ravel())[0, 1])
     ensure(correlation > LEAST_CORRELATION, f"{survey.name}: the correlation with TIDE is only {correlation:.3f}")
 
@@ -135,6 +161,45 @@ def compare_survey(survey: Survey) -> None:
     peer = best_seconds(lambda: solve(batch))
     own = best_seconds(lambda: gw.simulate(**arguments, device="cuda"))
     print(f"{survey.name}: {own:.4f} s, TIDE {peer:.3f} s, {peer / own:.1f} times; correlation {correlation:.4f}")
+
+
+def compare_gradient(survey: Survey) -> None:
+    """Time the forward run and the gradient of a squared residual, for data that have the target."""
+    arguments = survey.arguments()
+    observed = gw.simulate(**survey.arguments(with_target=True), device="cuda")
+
+    def gradient(shots: slice = slice(None), device: str = "cuda") -> NDArray[np.floating[Any]]:
+        own = arguments | {"sources": arguments["sources"][shots]}
+        residual, pullback = gw.vjp(**own, device=device, progress=False)
+        residual -= observed[shots]
+        return pullback(residual, progress=False).permittivity
+
+    def ensure_close(actual: NDArray[np.floating[Any]], expected: NDArray[np.floating[Any]], what: str) -> None:
+        error = np.linalg.norm(actual - expected) / np.linalg.norm(expected)
+        ensure(error < 1e-5, f"{survey.name}: the gradient differs by {error:.1e} {what}")
+
+    middle = slice(survey.shots // 2, survey.shots // 2 + 1)
+    ensure_close(gradient(middle), gradient(middle, "cpu"), "from the CPU's")
+    whole = gradient()
+    tide = Tide(survey)
+    data = tide.traces(tide.ground(with_target=True), survey.batches[-1])
+    scale = float(1 / (tide.traces(tide.start, survey.batches[-1]) - data).abs().max())
+    below_air = np.s_[:, round(0.11 * survey.cells[1]) :]
+    peers = tide.gradient(data, scale, survey.batches[-1], False).cpu().numpy()[below_air]
+    inside = whole[::-1].T[PML_CELLS:-PML_CELLS, PML_CELLS:-PML_CELLS][below_air]
+    correlation = np.corrcoef(peers.ravel(), inside.ravel())[0, 1]
+    ensure(correlation > LEAST_CORRELATION, f"{survey.name}: the gradients' correlation is only {correlation:.3f}")
+
+    settings = [(batch, compression) for batch in survey.batches[-2:] for compression in (False, True)]
+    peer = min(best_seconds(partial(tide.gradient, data, scale, *setting), 2) for setting in settings)
+    torch.cuda.empty_cache()
+    own = best_seconds(gradient)
+    print(f"{survey.name}, gradient: {own:.4f} s, TIDE {peer:.3f} s, {peer / own:.1f} times", end="; ")
+    print(f"correlation {correlation:.4f}")
+    gw.set_memory_limit(MEMORY_LIMIT)
+    ensure_close(gradient(), whole, "under a memory limit")
+    print(f"{survey.name}, gradient in {MEMORY_LIMIT / 1e9:g} GB: {best_seconds(gradient):.4f} s")
+    gw.set_memory_limit(None)
 
 
 def slab_arguments() -> dict[str, Any]:
@@ -193,6 +258,7 @@ def main() -> None:
     time_small_call()
     for survey in SURVEYS:
         compare_survey(survey)
+        compare_gradient(survey)
     compare_many_models()
 
 

@@ -111,6 +111,9 @@ mod engine;
 // A model running on a device: one shot, a scan, or diffusion.
 mod simulation;
 
+// From traces back to the ground.
+mod inversion;
+
 // Pictures, for the window and for files alike.
 mod render;
 
@@ -138,10 +141,12 @@ pub use engine::{Device, Kernel};
 pub use format::field::{ReadOptions, SurveyKind};
 pub use format::{FitOptions, ModelOptions, TraceFile};
 pub use grid::Component;
+pub use inversion::{Inversion, InversionOptions, Iteration};
 pub use model::{Acquisition, Dipole};
 pub use processing::{Arrival, PipeFit, VelocityAnalysis};
 pub use scene::{CellValues, Ground, Scene, VelocityLayer};
 pub use simulation::{Context, Diffuser, Options, Simulation, scan};
+pub use simulation::{GradientOptions, Gradients, Pullback};
 pub use traces::{Gathers, Radargram, Snapshot};
 
 /// Runs the `groundwave` program. This is not part of the library's interface.

@@ -9,15 +9,21 @@ corner.
 (3, 1)
 
 `load` and `Scene` give a scene, and `Scene.run` its `Result`. `simulate` takes the ground as arrays instead. `open`
-reads a result or a measured line, and `training_set` streams many simulations to one file.
+reads a result or a measured line, and `training_set` streams many simulations to one file. `vjp` and
+`groundwave.torch.simulate` give gradients, and `invert` finds the ground that gives some data.
 """
 
+import importlib
+from types import ModuleType
+
 from ._arrays import ricker, simulate, time_step
-from ._core import VERSION, DeviceError, PipeFit, SceneError
+from ._core import VERSION, DeviceError, SceneError
+from ._gradients import Gradients, Pullback, vjp
+from ._inversion import Inverted, invert
 from ._load import builtin_scenes, load
 from ._open import open
 from ._radargram import Radargram
-from ._result import Arrival, Result, Velocities
+from ._result import Arrival, PipeFit, Result, Velocities
 from ._running import GroundwaveWarning, device_name, set_memory_limit, set_threads
 from ._scene import Scene, run_many
 from ._stepping import Diffusion, Simulation
@@ -29,8 +35,11 @@ __all__ = [
     "Arrival",
     "DeviceError",
     "Diffusion",
+    "Gradients",
     "GroundwaveWarning",
+    "Inverted",
     "PipeFit",
+    "Pullback",
     "Radargram",
     "Result",
     "Scene",
@@ -39,6 +48,7 @@ __all__ = [
     "Velocities",
     "builtin_scenes",
     "device_name",
+    "invert",
     "load",
     "open",
     "ricker",
@@ -48,4 +58,12 @@ __all__ = [
     "simulate",
     "time_step",
     "training_set",
+    "vjp",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Import `groundwave.torch`, and with it torch, when it is first used."""
+    if name == "torch":
+        return importlib.import_module(".torch", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,6 +1,7 @@
 """Simulates shots in ground that is given as arrays."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -13,6 +14,8 @@ from ._running import Progress, Run
 
 # One property of one model: a value for each cell, or one for all of them.
 Map: TypeAlias = Floats | float
+# The strength and the relaxation time of each Debye pole.
+Poles: TypeAlias = Iterable[tuple[ArrayLike, float]]
 
 
 def time_step(cell: ArrayLike) -> float:
@@ -53,6 +56,7 @@ def simulate(
     mode: str = "TM",
     axis: str | None = None,
     component: str | None = None,
+    debye: Poles = (),
     device: str = "auto",
     kernel: str = "auto",
     precision: str = "single",
@@ -76,6 +80,8 @@ def simulate(
         mode: ``"TM"``, in which the antennas lie across the plane, or ``"TE"``, in which they lie in it.
         axis: The direction of the antennas in TE: ``"y"``, as in a borehole, which is the default, or ``"x"``.
         component: What the receivers record, such as ``"Hx"``. The default is E along the antennas.
+        debye: Debye poles, each a pair of a strength Δε, as a map or a number, and a relaxation time in seconds. The
+            permittivity is then that at infinite frequency.
         device: ``"auto"``, ``"cpu"``, ``"cuda"``, ``"cuda:N"``, ``"wgpu"`` or ``"wgpu:N"``.
         kernel: ``"auto"``, ``"naive"``, ``"shared"``, ``"fused"``, ``"blocked"`` or ``"resident"``.
         precision: ``"single"`` or ``"double"``.
@@ -90,26 +96,26 @@ def simulate(
         ValueError: An argument has a wrong shape or an impossible value. The message names it.
         DeviceError: The device that was named cannot be used.
     """
-    maps = Maps.of(permittivity, conductivity)
+    maps = Maps.of(permittivity, conductivity, debye)
     shots = Shots.of(cell, wavelet, sources, receivers, dt, mode, axis, component)
     with Run(device, kernel, precision, progress) as run:
-        first_model = 0 if maps.has_model_axis else None
-        traces = _core.simulate(run, (maps.permittivity, maps.conductivity), maps.cells, first_model, shots)
-    return traces if maps.has_model_axis else traces.reshape(traces.shape[1:])
+        return maps.shaped(_core.simulate(run, maps, shots))
 
 
 @dataclass(frozen=True)
 class Maps:
-    """The ground of one or more models. A list of one map serves all the models."""
+    """The ground of one or more models, as `_core` reads it. A list of one map serves all the models."""
 
     permittivity: list[Map]
     conductivity: list[Map]
+    debye: list[tuple[list[Map], float]]
     cells: tuple[int, int]
-    has_model_axis: bool
+    first_model: int | None
+    """The number by which an error calls the first model. It is None if the arguments have no model axis."""
 
     @classmethod
-    def of(cls, permittivity: ArrayLike, conductivity: ArrayLike) -> "Maps":
-        """Check the shapes of the two arguments. The library checks their values."""
+    def of(cls, permittivity: ArrayLike, conductivity: ArrayLike, debye: Poles = ()) -> "Maps":
+        """Check the shapes of the arguments. The library checks their values."""
         arrays = {
             "permittivity": _checks.reals("permittivity", permittivity),
             "conductivity": _checks.reals("conductivity", conductivity),
@@ -123,8 +129,27 @@ class Maps:
         shared_axes = min(first.ndim, second.ndim)
         if shared_axes and first.shape[-shared_axes:] != second.shape[-shared_axes:]:
             raise ValueError(f"`conductivity` has the shape {second.shape}, but `permittivity` has {first.shape}")
-        rows, columns = (first if first.ndim else second).shape[-2:]
-        return cls(_each_model(first), _each_model(second), (columns, rows), 3 in (first.ndim, second.ndim))
+        shape = max(first.shape, second.shape, key=len)
+        poles = []
+        for pole in debye:
+            if not isinstance(pole, tuple | list) or len(pole) != 2:
+                raise ValueError("`debye` must be a list of pairs, each a strength and a relaxation time")
+            strength = _checks.reals("debye", pole[0])
+            if strength.shape not in ((), shape[-2:], shape):
+                raise _checks.wrong_shape("debye", strength, f"a number or a map of the shape {shape[-2:]}")
+            poles.append((_each_model(strength), _checks.positive("debye", pole[1])))
+        return cls(
+            _each_model(first), _each_model(second), poles, (shape[-1], shape[-2]), 0 if len(shape) == 3 else None
+        )
+
+    @property
+    def has_model_axis(self) -> bool:
+        """Whether either argument has one."""
+        return self.first_model is not None
+
+    def shaped(self, traces: Floats) -> Floats:
+        """Return the traces of all the models, without their model axis if the arguments had none."""
+        return traces if self.has_model_axis else traces.reshape(traces.shape[1:])
 
 
 def _each_model(array: Floats) -> list[Map]:

@@ -1,5 +1,6 @@
 """The methods that put materials, shapes and antennas into a scene."""
 
+import math
 import secrets
 from collections.abc import Mapping
 from pathlib import Path
@@ -132,6 +133,10 @@ class SceneBuilder:
             raise ValueError("`permittivity` must be finite and at least 1 in every cell")
         if not (values[1] >= 0).all():
             raise ValueError("`conductivity` must be zero or more in every cell")
+        cells = np.round(_checks.finite("size", self.domain["size"]) / _checks.cell_size(self.domain["cell"]))
+        if (np.array(maps.cells) > cells).any():
+            room = f"[y, x], and no larger than the scene's ({cells[1]:.0f}, {cells[0]:.0f})"
+            raise _checks.wrong_shape("permittivity", values[0], room)
         shape = self.add_shape("map", from_=_checks.point("lower_left", lower_left), **keys)
         shape["values"] = values
         return shape
@@ -215,8 +220,10 @@ class SceneBuilder:
         spacing = _checks.positive("receiver_step", receiver_step)
         x = _checks.number("receiver_x", receiver_x)
         string = table(position=[x, bottom], to=[x, top], step=[0.0, spacing])
-        # The allowance keeps a last shot that rounding would put just above the top.
-        shots = int(length / rise + 1e-6) + 1
+        # The source rises by whole cells, and halves are rounded down.
+        height = _checks.cell_size(self.domain["cell"])[1]
+        cells_per_shot = max(math.ceil(rise / height - 0.5), 1)
+        shots = int(length / height + 1e-6) // cells_per_shot + 1
         steps = {"source_step": [0.0, rise], "receiver_step": [0.0, 0.0]}
         self._lay_survey([_checks.number("source_x", source_x), bottom], string, frequency, shots, **steps)
         if str(self.domain.get("mode")).upper() == "TE":

@@ -48,7 +48,10 @@ def open(
     try:
         fields, stored, warnings = _core.open_result(file, file.parent, corrections)
     except ValueError as error:
-        raise type(error)(_with_keywords(str(error))) from None
+        message = _with_keywords(str(error))
+        if channel is not None and "no channel" in message:
+            message += f" (counted from 1, and so not `channel={channel}`, which counts from 0)"
+        raise (_core.SceneError if isinstance(error, _core.SceneError) else ValueError)(message) from None
     warn(map(_with_keywords, warnings))
     if stored is None:
         result = Result._of(fields)

@@ -1,7 +1,7 @@
 """The traces of a survey, whether it was simulated or measured."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ._scene import Scene
 
 _UNITS = {"E": "V/m", "H": "A/m", "I": "A"}
-_COMPONENTS = [field + axis for field in _UNITS for axis in "xyz"]
+_COMPONENTS = [kind + axis for kind in _UNITS for axis in "xyz"]
 
 
 class Arrival(NamedTuple):
@@ -45,6 +45,31 @@ class Velocities(NamedTuple):
     reflections: list[Arrival]
     time_zero: float
     """In seconds after the first sample."""
+
+
+@dataclass(frozen=True)
+class PipeFit:
+    """A pipe, as measured by the hyperbola of its echo. Lengths are in metres.
+
+    Each uncertainty is one standard deviation, and assumes that the radius is right.
+    """
+
+    position: float
+    """Its position along the line."""
+    position_uncertainty: float
+    depth: float
+    """The depth of its top."""
+    depth_uncertainty: float
+    velocity: float
+    """The velocity of the ground above it, in m/s."""
+    velocity_uncertainty: float
+    permittivity: float
+    """The relative permittivity that gives that velocity."""
+    time: float
+    """The time of the hyperbola's apex, in seconds after the first sample."""
+    warnings: list[str]
+    """Sentences that say why the fit may be wrong."""
+    _curve: list[float] = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -226,8 +251,7 @@ class Result:
         It replaces an earlier result, but no other kind of file, and never the file that the traces were read from.
         """
         target = output(path, ".h5", ".hdf5", ".out")
-        if self._path is not None and self._path.exists() and target.exists() and target.samefile(self._path):
-            raise ValueError(f"`path` is the file that the traces were read from, which may hold more: {target}")
+        self._ensure_not_own_file(target)
         _core.save_result(self._for_core(self._unchanged_scene(beside=target)), target)
 
     def show(self) -> None:
@@ -297,7 +321,7 @@ class Result:
         reach: float | None = None,
         time_zero: float | None = None,
         height: float | None = None,
-    ) -> _core.PipeFit:
+    ) -> PipeFit:
         """Fit a hyperbola to the echo of a pipe, and return its position, depth and velocity. The scene is not used.
 
         Args:
@@ -308,7 +332,7 @@ class Result:
             height: The antennas' height above the ground, in metres. By default they lie on it or just above it.
         """
         known = {"radius": radius, "reach": reach, "time_zero": time_zero, "height": height, "spacing": self._spacing}
-        pipe = _core.fit(self._for_core(), _checks.point("near", near), known)
+        pipe = PipeFit(**_core.fit(self._for_core(), _checks.point("near", near), known))
         warn(pipe.warnings)
         return pipe
 
@@ -321,7 +345,7 @@ class Result:
 
     def model(
         self,
-        pipes: Iterable[_core.PipeFit] = (),
+        pipes: Iterable[PipeFit] = (),
         *,
         velocity: float | None = None,
         section: ArrayLike | None = None,
@@ -338,7 +362,7 @@ class Result:
         from ._scene import Scene
 
         contents = {
-            "pipes": list(pipes),
+            "curves": [pipe._curve for pipe in pipes],
             "velocity": velocity,
             "section": None if section is None else _checks.point("section", section),
             "measured_pulse": bool(measured_pulse),
@@ -346,6 +370,10 @@ class Result:
         }
         settings, _ = _core.model(self._for_core(), contents)
         return Scene._of(settings, Path.cwd())
+
+    def _ensure_not_own_file(self, target: Path) -> None:
+        if self._path is not None and self._path.exists() and target.exists() and target.samefile(self._path):
+            raise ValueError(f"{target} is the file that the traces were read from, and will not be overwritten")
 
     def _unit(self, component: str) -> str:
         return "counts" if self.is_measured else _UNITS[component[0]]
@@ -355,11 +383,11 @@ class Result:
         if self.scene is None:
             return None
         try:
-            compiled = self.scene._compile(beside)
+            compiled = self.scene._compile()
         except _core.SceneError:
             compiled = None
         if compiled is not None and compiled.fingerprint() == self._fingerprint:
-            return compiled
+            return compiled if beside is None else self.scene._compile(beside)
         warn(["the result's scene, or a file that it names, has changed since the run, so the scene is left out"])
         return None
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -38,7 +38,7 @@ class Sample:
     @classmethod
     def of(cls, item: Item, shots: Shots | None, common: bytes) -> "Sample":
         """Check and copy one item. `common` is a digest of the settings that all the samples share."""
-        parts: list[Any] = list(item) if isinstance(item, tuple) else [item]
+        parts: list[Any] = list(item) if _is_group(item) else [item]  # type: ignore[arg-type]
         labels = _labels(parts.pop()) if parts and isinstance(parts[-1], Mapping) else []
         digest = hashlib.sha256(common)
         for name, kind, shape, values in labels:
@@ -48,7 +48,7 @@ class Sample:
         if len(parts) == 1 and isinstance(parts[0], Scene):
             ground = _scene(parts[0], shots)
             digest.update(ground.fingerprint().encode())
-        elif len(parts) in (1, 2):
+        elif len(parts) in (1, 2) and not isinstance(parts[0], Scene):
             ground = _maps(parts[0], parts[1] if len(parts) == 2 else 0.0, shots)
             for (one,) in (ground.permittivity, ground.conductivity):
                 digest.update(repr(np.shape(one)).encode())
@@ -74,13 +74,17 @@ class Sample:
         return [stored(name, np.broadcast_to(np.asarray(one, np.float32), (rows, columns))) for name, one in named]
 
 
+def _is_group(item: object) -> bool:
+    """Return whether an item has several parts. Any other list is a map."""
+    if isinstance(item, list) and item:
+        return isinstance(item[0], Scene) or isinstance(item[-1], Mapping)
+    return isinstance(item, tuple)
+
+
 def _scene(scene: Scene, shots: Shots | None) -> _core.Scene:
     if shots is not None:
         raise ValueError("it is a scene, which has its own antennas, but `sources` and the like are given for maps")
-    parts = scene._for_traces(None)
-    if len(parts) > 1:
-        raise ValueError("its #python blocks give each trace a model of its own, but a sample has one model")
-    return parts[0]._compile()
+    return scene._compile_whole()
 
 
 def _maps(permittivity: ArrayLike, conductivity: ArrayLike, shots: Shots | None) -> Maps:
@@ -90,7 +94,7 @@ def _maps(permittivity: ArrayLike, conductivity: ArrayLike, shots: Shots | None)
     if maps.has_model_axis:
         raise ValueError("`permittivity` and `conductivity` must be [y, x], since a sample is one model")
     first, second = (one if isinstance(one, float) else np.copy(one) for one in maps.permittivity + maps.conductivity)
-    return Maps([first], [second], maps.cells, has_model_axis=False)
+    return replace(maps, permittivity=[first], conductivity=[second])
 
 
 def _labels(labels: Labels) -> list[Stored]:
@@ -103,7 +107,7 @@ def _labels(labels: Labels) -> list[Stored]:
 def stored(name: str, value: ArrayLike) -> Stored:
     """Return a text, a number or an array of numbers as it is stored. Booleans become 0 and 1."""
     if isinstance(value, str):
-        return name, "text", (), value.encode()
+        return name, "text", (), value.encode(errors="backslashreplace")
     array = np.asarray(value)
     if array.dtype in (np.bool_, np.uint8):
         kind = "|u1"

@@ -105,7 +105,8 @@ class Scene(SceneBuilder):
 
     def check(self) -> list[str]:
         """Return the warnings that a run would give. A scene that cannot be run raises a `SceneError`."""
-        return [f"{message}; {advice}" if advice else message for message, advice in self._compile().check()]
+        warnings = (warning for part in self._for_traces(None) for warning in part._compile().check())
+        return list(dict.fromkeys(f"{message}; {advice}" if advice else message for message, advice in warnings))
 
     def arrays(self) -> tuple[Floats, Floats]:
         """Return the relative permittivity and the conductivity in S/m of each cell, as ``[y, x]`` with y up.
@@ -141,7 +142,14 @@ class Scene(SceneBuilder):
         self, trace: int = 0, *, device: str = "auto", kernel: str = "auto", precision: str = "single"
     ) -> Simulation:
         """Return the shot of one trace at rest, to be advanced step by step. The keywords are those of `run`."""
-        return Simulation(self._compile(), _checks.whole("trace", trace, 0), Run(device, kernel, precision))
+        number = _checks.whole("trace", trace, 0)
+        run = Run(device, kernel, precision)
+        parts = self._for_traces(None)
+        if len(parts) == 1:
+            return Simulation(parts[0]._compile(), number, run)
+        if number >= len(parts):
+            raise ValueError(f"`trace` is {number}, but the model was loaded with {len(parts)} traces")
+        return Simulation(parts[number]._compile(), 0, run)
 
     def diffusion(self, *, device: str = "auto", kernel: str = "auto", precision: str = "single") -> Diffusion:
         """Return the diffusion that the table ``settings["diffusion"]`` describes, in its initial state."""
@@ -151,12 +159,12 @@ class Scene(SceneBuilder):
         """Return the text of the scene's file. A scene that holds a map from `add_map` must be saved instead."""
         if any(_holds_values(shape) for shape in self.shapes):
             raise ValueError("the scene holds a map that is in no file: use `save`, which writes one beside the scene")
-        return self._compile().to_toml()
+        return self._compile_whole().to_toml()
 
     def save(self, path: FilePath) -> None:
         """Write the scene as a TOML file, which the `groundwave` program and the window can open."""
         target = output(path, ".toml")
-        self._compile(beside=target).save(target)
+        self._compile_whole(beside=target).save(target)
 
     def show(self) -> None:
         """Open the scene in the window, and wait until that is closed. Changes made there do not come back."""
@@ -172,6 +180,13 @@ class Scene(SceneBuilder):
         if traces is not None:
             scene.survey["traces"] = traces
         return [scene]
+
+    def _compile_whole(self, beside: Path | None = None) -> _core.Scene:
+        """Compile a scene that must be one model for all its traces."""
+        parts = self._for_traces(None)
+        if len(parts) > 1:
+            raise ValueError("the #python blocks give each trace a model of its own, so they are not one scene")
+        return parts[0]._compile(beside)
 
     def _compile(self, beside: Path | None = None) -> _core.Scene:
         """Read and check the settings. Maps from `add_map` are written beside a file, or else only for the moment."""
@@ -217,10 +232,17 @@ def run_many(
     """
     count = None if traces is None else _checks.whole("traces", traces)
     parts = []
-    for scene in scenes:
+    for number, scene in enumerate(scenes):
         if not isinstance(scene, Scene):
             raise ValueError(f"`scenes` must hold only scenes, but has a {type(scene).__name__}")
-        parts.append([(part, part._compile()) for part in scene._for_traces(count)])
+        if scene.settings.get("snapshots") or scene.settings.get("views"):
+            warn(
+                ["the scene's snapshots and views are written only by the program; `Scene.simulation` gives snapshots"]
+            )
+        try:
+            parts.append([(part, part._compile()) for part in scene._for_traces(count)])
+        except _core.SceneError as error:
+            raise _core.SceneError(f"scene {number} of `scenes`: {error}" if number else str(error)) from None
     with Run(device, kernel, precision, progress) as run:
         computed = iter(_core.scan(run, [compiled for own in parts for _, compiled in own]))
     return [

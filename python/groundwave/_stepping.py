@@ -61,6 +61,7 @@ class Simulation(_Stepper):
     def __init__(self, scene: _core.Scene, trace: int, run: Run) -> None:
         self.dt = scene.time_step
         self.steps = scene.samples
+        self._driven = scene.driven
         with run:
             self._stepper = _core.Simulation(run, scene)
         self.restart(trace)
@@ -82,9 +83,9 @@ class Simulation(_Stepper):
         """Return the mode's three components by name, such as ``"Ez"``, each as ``[y, x]`` with y up."""
         return dict(self._stepper.fields())
 
-    def trace(self, receiver: int = 0, component: str = "Ez") -> NDArray[np.float64]:
-        """Return what a receiver has recorded so far, which is one sample for each step."""
-        return self._stepper.trace(_checks.whole("receiver", receiver, 0), component)
+    def trace(self, receiver: int = 0, component: str | None = None) -> NDArray[np.float64]:
+        """Return what a receiver has recorded so far, one sample for each step. The default is E along the source."""
+        return self._stepper.trace(_checks.whole("receiver", receiver, 0), component or self._driven)
 
 
 class Diffusion(_Stepper):

@@ -5,7 +5,7 @@ import operator
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -57,7 +57,7 @@ def training_set(
         samples: Each is a `Scene`, a permittivity map, or a tuple of a permittivity and a conductivity. A dictionary of
             labels may follow in the tuple, as in ``(scene, {"depth": 0.4})``. A label is a number, an array or a text.
             All samples must have the same labels, and traces of the same shape.
-        path: The file to write. It replaces an earlier output, but no other kind of file.
+        path: The file to write. It replaces an earlier training set, but no other kind of file.
         store_ground: Whether to store ``permittivity`` and ``conductivity`` too, as ``[model, y, x]``.
         resume: Whether to keep what a killed run has left. The iterable must then give the same samples again, so seed
             its random numbers. The earlier ones are checked, but not computed again.
@@ -74,7 +74,12 @@ def training_set(
         shots = Shots.of(cell, wavelet, sources, receivers, dt, mode, axis, component)
     elif any(value is not None for value in (cell, wavelet, sources, receivers, dt, axis)) or mode != "TM":
         raise ValueError("maps need all of `cell`, `wavelet`, `sources` and `receivers`, and scenes take none of them")
-    survey = _Survey(shots, component, store_ground, Run(device, kernel, precision, progress=False))
+    survey = _Survey(
+        shots,
+        None if component is None else component.capitalize(),
+        store_ground,
+        Run(device, kernel, precision, progress=False),
+    )
     total = operator.length_hint(samples)
     line = StatusLine(False if callable(progress) else progress)
 
@@ -113,13 +118,14 @@ class _Survey:
             try:
                 sample = Sample.of(item, self.shots, common.digest())
             except ValueError as error:
-                raise type(error)(f"sample {number} of `samples`: {error}") from None
+                kind = _core.SceneError if isinstance(error, _core.SceneError) else ValueError
+                raise kind(f"sample {number} of `samples`: {error}") from None
             yield sample
 
-    def compute(self, chunk: list[Sample], first: int) -> Iterator[tuple[float, list[Stored]]]:
-        """Give the time step and the arrays of each sample of one kind. `first` is the number of the first."""
+    def compute(self, chunk: list[Sample], first: int) -> Iterator[tuple[float, str, list[Stored]]]:
+        """Give the time step, the component and the arrays of each sample of one kind, numbered from `first`."""
         for sample, result in zip(chunk, self._results(chunk, first), strict=True):
-            name = result.component if self.component is None or self.shots is not None else self.component
+            name = self.component or result.component
             if name not in result.components:
                 raise ValueError(f"`component` is {name!r}, but the receivers record {', '.join(result.components)}")
             arrays = [
@@ -127,7 +133,7 @@ class _Survey:
                 stored("sources", result.sources),
                 stored("receivers", result.receivers),
             ]
-            yield result.dt, arrays + (sample.maps() if self.store_ground else []) + sample.labels
+            yield result.dt, name, arrays + (sample.maps() if self.store_ground else []) + sample.labels
 
     def _results(self, chunk: list[Sample], first: int) -> list[Result]:
         shots = self.shots
@@ -135,9 +141,12 @@ class _Survey:
             scenes = [sample.ground for sample in chunk if isinstance(sample.ground, _core.Scene)]
             return [Result._of(fields) for fields in _core.scan(self.run, scenes)]
         grounds = [sample.ground for sample in chunk if isinstance(sample.ground, Maps)]
-        maps = [ground.permittivity[0] for ground in grounds], [ground.conductivity[0] for ground in grounds]
-        traces = _core.simulate(self.run, maps, grounds[0].cells, first, shots)
-        return [Result(one, shots.dt, shots.sources, shots.receivers) for one in traces]
+        permittivity = [ground.permittivity[0] for ground in grounds]
+        conductivity = [ground.conductivity[0] for ground in grounds]
+        maps = replace(grounds[0], permittivity=permittivity, conductivity=conductivity, first_model=first)
+        component = shots.recorded.capitalize()
+        traces = _core.simulate(self.run, maps, shots)
+        return [Result(one, shots.dt, shots.sources, shots.receivers, component=component) for one in traces]
 
 
 def _skip_resumed(samples: Iterator[Sample], digests: bytes, path: FilePath) -> None:
@@ -167,8 +176,8 @@ def _compute_all(
 
         columns, rows = chunk[0].ground.cells
         sample_bytes = columns * rows * _CELL_BYTES
-        for sample, (dt, arrays) in zip(chunk, survey.compute(chunk, done), strict=True):
-            file.append(sample.digest, dt, arrays)
+        for sample, (dt, component, arrays) in zip(chunk, survey.compute(chunk, done), strict=True):
+            file.append(sample.digest, dt, component, arrays)
             sample_bytes = columns * rows * _CELL_BYTES + sum(len(values) for *_, values in arrays)
         done += len(chunk)
         report(done)

@@ -46,6 +46,10 @@ impl Control {
     /// Notes the fraction that is done. It is an error if the caller wants the job to stop.
     pub fn report(&self, fraction: f64) -> Result<()> {
         self.fraction.store(fraction.to_bits(), Ordering::Relaxed);
+        self.ensure_wanted()
+    }
+
+    fn ensure_wanted(&self) -> Result<()> {
         match self.is_cancelled.load(Ordering::Relaxed) {
             true => Err(Error::Cancelled),
             false => Ok(()),
@@ -53,38 +57,61 @@ impl Control {
     }
 }
 
-impl Run {
-    pub fn precision(&self) -> PyResult<Precision> {
-        parse("precision", &self.precision)
+fn flow(outcome: Result<()>) -> ControlFlow<()> {
+    match outcome {
+        Ok(()) => ControlFlow::Continue(()),
+        Err(_) => ControlFlow::Break(()),
     }
+}
 
+impl Run {
     /// Runs a job on the device that the settings name.
     pub fn on_device<T: Send + 'static>(
         &self,
         py: Python,
         job: impl FnOnce(&Context) -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
-        let device: Device = parse("device", &self.device)?;
+        let open = self.opener(py, &self.device)?;
+        self.watch(py, move |control| {
+            let control = control.clone();
+            job(&open()?.with_progress(move |fraction| flow(control.report(fraction))))
+        })
+    }
+
+    /// Runs a job that reports its own progress on these devices, with the other settings.
+    pub fn on_devices<T: Send + 'static>(
+        &self,
+        py: Python,
+        names: &[String],
+        job: impl FnOnce(&[Context], &Control) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let openers = names.iter().map(|name| self.opener(py, name));
+        let openers: Vec<_> = openers.collect::<PyResult<_>>()?;
+        self.watch(py, move |control| {
+            let mut contexts = Vec::new();
+            for open in openers {
+                let control = control.clone();
+                contexts.push(open()?.with_progress(move |_| flow(control.ensure_wanted())));
+            }
+            job(&contexts, control)
+        })
+    }
+
+    /// A function that opens a device, and gives its context with the other settings.
+    fn opener(&self, py: Python, name: &str) -> PyResult<impl FnOnce() -> Result<Context> + use<>> {
+        let device: Device = parse("device", name)?;
         let kernel: Kernel = parse("kernel", &self.kernel)?;
-        let precision = self.precision()?;
+        let precision: Precision = parse("precision", &self.precision)?;
         let threads = self.threads;
         let memory_limit = self.memory_limit;
         let runtime = Runtime::get(py)?;
-        self.watch(py, move |control| {
-            let control = control.clone();
-            let watcher = move |fraction| match control.report(fraction) {
-                Ok(()) => ControlFlow::Continue(()),
-                Err(_) => ControlFlow::Break(()),
-            };
-            let mut context = runtime
-                .context(device, threads)?
-                .with_kernel(kernel)
-                .with_precision(precision)
-                .with_progress(watcher);
-            if let Some(bytes) = memory_limit {
-                context = context.with_memory_limit(bytes);
-            }
-            job(&context)
+        Ok(move || {
+            let context = runtime.context(device, threads)?;
+            let context = context.with_kernel(kernel).with_precision(precision);
+            Ok(match memory_limit {
+                Some(bytes) => context.with_memory_limit(bytes),
+                None => context,
+            })
         })
     }
 

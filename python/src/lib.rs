@@ -5,10 +5,12 @@
 
 mod arrays;
 mod errors;
+mod inversion;
 mod jobs;
 mod results;
 mod runtime;
 mod scenes;
+mod shared;
 mod simulate;
 mod steppers;
 mod training;
@@ -39,15 +41,17 @@ mod _core {
     #[pymodule_export]
     use super::errors::{DeviceError, SceneError};
     #[pymodule_export]
+    use super::inversion::invert;
+    #[pymodule_export]
     use super::jobs::device_name;
     #[pymodule_export]
-    use super::results::{PipeFit, analyse_velocities, fit, model, open_result, process};
+    use super::results::{analyse_velocities, fit, model, open_result, process};
     #[pymodule_export]
     use super::results::{save_result, scan};
     #[pymodule_export]
     use super::scenes::{Scene, builtin_names, open_scene, read_gprmax_text, read_text, read_toml};
     #[pymodule_export]
-    use super::simulate::{simulate, time_step};
+    use super::simulate::{Pullback, simulate, time_step, vjp};
     #[pymodule_export]
     use super::steppers::{Diffuser, Simulation};
     #[pymodule_export]

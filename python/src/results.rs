@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use groundwave::binding::{Processing, Recorded, Samples, SceneText, scene_fingerprint};
+use groundwave::binding::{Processing, Recorded, Samples, SceneText, curve_of, scene_fingerprint};
 use groundwave::{Arrival, FitOptions, ModelOptions, ReadOptions};
 use numpy::{PyArray1, PyReadonlyArrayDyn};
 use pyo3::prelude::*;
@@ -32,7 +32,7 @@ pub struct Traces<'py> {
 }
 
 impl Traces<'_> {
-    fn recorded(&self) -> PyResult<Recorded> {
+    pub fn recorded(&self) -> PyResult<Recorded> {
         let mut components = Vec::new();
         for (name, values) in &self.components {
             let samples = match values {
@@ -57,7 +57,7 @@ impl Traces<'_> {
 }
 
 /// The same attributes as a dictionary, without the scene.
-fn fields(py: Python, recorded: Recorded) -> PyResult<Bound<PyDict>> {
+pub fn fields(py: Python, recorded: Recorded) -> PyResult<Bound<PyDict>> {
     let shape = recorded.shape;
     let mut components = Vec::new();
     for (component, samples) in recorded.components {
@@ -201,77 +201,6 @@ pub fn process<'py>(
     Ok(fields)
 }
 
-/// A pipe, as measured by the hyperbola of its echo. Lengths are in metres, and each uncertainty is
-/// one standard deviation.
-#[pyclass(frozen, from_py_object, module = "groundwave")]
-#[derive(Clone)]
-pub struct PipeFit(groundwave::PipeFit);
-
-#[pymethods]
-impl PipeFit {
-    /// Its position along the line.
-    #[getter]
-    fn position(&self) -> f64 {
-        self.0.position
-    }
-
-    /// The uncertainty of its position.
-    #[getter]
-    fn position_uncertainty(&self) -> f64 {
-        self.0.position_uncertainty
-    }
-
-    /// The depth of its top.
-    #[getter]
-    fn depth(&self) -> f64 {
-        self.0.depth
-    }
-
-    /// The uncertainty of its depth.
-    #[getter]
-    fn depth_uncertainty(&self) -> f64 {
-        self.0.depth_uncertainty
-    }
-
-    /// The velocity of the ground above it, in m/s.
-    #[getter]
-    fn velocity(&self) -> f64 {
-        self.0.velocity
-    }
-
-    /// The uncertainty of that velocity.
-    #[getter]
-    fn velocity_uncertainty(&self) -> f64 {
-        self.0.velocity_uncertainty
-    }
-
-    /// The relative permittivity that gives that velocity.
-    #[getter]
-    fn permittivity(&self) -> f64 {
-        self.0.permittivity()
-    }
-
-    /// The time of the hyperbola's apex, in seconds after the first sample.
-    #[getter]
-    fn time(&self) -> f64 {
-        self.0.time
-    }
-
-    /// Sentences that say why the fit may be wrong.
-    #[getter]
-    fn warnings(&self) -> Vec<String> {
-        self.0.warnings.clone()
-    }
-
-    fn __repr__(&self) -> String {
-        let fit = &self.0;
-        format!(
-            "PipeFit(position={:.4}, depth={:.4}, depth_uncertainty={:.4}, velocity={:.3e})",
-            fit.position, fit.depth, fit.depth_uncertainty, fit.velocity
-        )
-    }
-}
-
 /// What is known of a pipe and of the survey.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -283,8 +212,14 @@ pub struct Known {
     spacing: Option<f64>,
 }
 
+/// A fitted pipe, as the arguments of `groundwave.PipeFit`.
 #[pyfunction]
-pub fn fit(py: Python, traces: Traces, near: [f64; 2], known: Known) -> PyResult<PipeFit> {
+pub fn fit<'py>(
+    py: Python<'py>,
+    traces: Traces<'py>,
+    near: [f64; 2],
+    known: Known,
+) -> PyResult<Bound<'py, PyDict>> {
     let recorded = traces.recorded()?;
     let mut options = FitOptions::default();
     options.radius = known.radius;
@@ -292,7 +227,19 @@ pub fn fit(py: Python, traces: Traces, near: [f64; 2], known: Known) -> PyResult
     options.time_zero = known.time_zero;
     options.height = known.height;
     let fit = move || recorded.trace_file(known.spacing)?.fit(near, &options);
-    Ok(PipeFit(on_host(py, fit)?))
+    let pipe = on_host(py, fit)?;
+    let fields = PyDict::new(py);
+    fields.set_item("position", pipe.position)?;
+    fields.set_item("position_uncertainty", pipe.position_uncertainty)?;
+    fields.set_item("depth", pipe.depth)?;
+    fields.set_item("depth_uncertainty", pipe.depth_uncertainty)?;
+    fields.set_item("velocity", pipe.velocity)?;
+    fields.set_item("velocity_uncertainty", pipe.velocity_uncertainty)?;
+    fields.set_item("permittivity", pipe.permittivity())?;
+    fields.set_item("time", pipe.time)?;
+    fields.set_item("_curve", curve_of(&pipe))?;
+    fields.set_item("warnings", pipe.warnings)?;
+    Ok(fields)
 }
 
 /// An arrival's time at zero offset, its velocity and its semblance.
@@ -332,7 +279,7 @@ pub fn analyse_velocities(
 pub struct Contents {
     velocity: Option<f64>,
     section: Option<[f64; 2]>,
-    pipes: Vec<PipeFit>,
+    curves: Vec<[f64; 4]>,
     measured_pulse: bool,
     spacing: Option<f64>,
 }
@@ -348,10 +295,9 @@ pub fn model<'py>(
     let mut options = ModelOptions::default();
     options.velocity = contents.velocity;
     options.section = contents.section;
-    options.pipes = contents.pipes.into_iter().map(|pipe| pipe.0).collect();
     options.measured_pulse = contents.measured_pulse;
     let text = on_host(py, move || {
-        let scene = recorded.trace_file(contents.spacing)?.model(&options)?;
+        let scene = recorded.model(contents.spacing, &options, &contents.curves)?;
         SceneText::of(&scene, &PathBuf::new())
     })?;
     settings(py, text)

@@ -89,7 +89,7 @@ impl Runtime {
         match device {
             Device::Cpu => Ok(device),
             Device::Auto if self.parent_had_gpu => {
-                lock(&self.remarks).push(format!("warning: running on the CPU: {FORKED}"));
+                self.warn(&format!("running on the CPU: {FORKED}"));
                 Ok(Device::Cpu)
             }
             _ if self.parent_had_gpu => Err(Error::Device(FORKED.to_owned())),
@@ -97,6 +97,11 @@ impl Runtime {
             Device::Auto if HAS_FOUND_NO_GPU.load(Ordering::Relaxed) => Ok(Device::Cpu),
             _ => Ok(device),
         }
+    }
+
+    /// Has Python issue a warning.
+    pub fn warn(&self, warning: &str) {
+        lock(&self.remarks).push(format!("warning: {warning}"));
     }
 
     pub fn take_remarks(&self) -> Vec<String> {

@@ -51,6 +51,12 @@ impl Scene {
         self.0.samples()
     }
 
+    /// The component of E that the first source drives.
+    #[getter]
+    fn driven(&self) -> String {
+        binding::driven_component(&self.0).to_string()
+    }
+
     /// A digest of everything that decides the scene's traces.
     fn fingerprint(&self) -> String {
         binding::scene_fingerprint(&self.0)

@@ -1,6 +1,5 @@
 //! A radar shot and a diffusion, which Python advances step by step.
 
-use std::sync::{Arc, Mutex, TryLockError};
 use std::time::{Duration, Instant};
 
 use groundwave::{Component, Error, Kernel, Result};
@@ -9,79 +8,44 @@ use pyo3::prelude::*;
 
 use crate::arrays::array;
 use crate::errors::{exception, parse};
-use crate::jobs::{Control, Run, on_host};
+use crate::jobs::{Control, Run};
 use crate::scenes::Scene;
+use crate::shared::Shared;
 
 /// A call to the device that is quicker than this is followed by one of twice the steps.
 const QUICK_CALL: Duration = Duration::from_millis(40);
 /// The steps of the first call. It is a whole number of passes of every kernel.
 const FIRST_STEPS: usize = 24;
 
-/// A simulation that a job on another thread can use.
-struct Shared<T>(Arc<Mutex<T>>);
-
-impl<T: Send + 'static> Shared<T> {
-    fn new(value: T) -> Self {
-        Self(Arc::new(Mutex::new(value)))
-    }
-
-    /// Does something that is quick, and that starts no other thread's work.
-    fn now<R>(&self, work: impl FnOnce(&mut T) -> R) -> PyResult<R> {
-        use_unless_busy(&self.0, |value| Ok(work(value))).map_err(exception)
-    }
-
-    fn as_job<R: Send + 'static>(
-        &self,
-        py: Python,
-        work: impl FnOnce(&mut T) -> Result<R> + Send + 'static,
-    ) -> PyResult<R> {
-        let shared = self.0.clone();
-        on_host(py, move || use_unless_busy(&shared, work))
-    }
-
-    /// Takes `steps` steps by calls of `advance`, each brief enough for Ctrl-C to be heeded.
-    fn advance(
-        &self,
-        py: Python,
-        run: &Run,
-        steps: usize,
-        advance: fn(&mut T, usize) -> Result<()>,
-    ) -> PyResult<()> {
-        let shared = self.0.clone();
-        let in_calls = move |value: &mut T, control: &Control| {
-            let mut done = 0;
-            let mut per_call = FIRST_STEPS;
-            while done < steps {
-                let count = per_call.min(steps - done);
-                let start = Instant::now();
-                advance(value, count)?;
-                done += count;
-                if start.elapsed() < QUICK_CALL {
-                    per_call *= 2;
-                } else if start.elapsed() > 4 * QUICK_CALL {
-                    per_call = per_call.div_ceil(2);
-                }
-                control.report(done as f64 / steps as f64)?;
+/// Takes `steps` steps by calls of `advance`, each brief enough for Ctrl-C to be heeded.
+fn advance_in_calls<T: Send + 'static>(
+    py: Python,
+    run: &Run,
+    shared: &Shared<T>,
+    steps: usize,
+    advance: fn(&mut T, usize) -> Result<()>,
+) -> PyResult<()> {
+    let shared = shared.clone();
+    let in_calls = move |value: &mut T, control: &Control| {
+        let mut done = 0;
+        let mut per_call = FIRST_STEPS;
+        while done < steps {
+            let count = per_call.min(steps - done);
+            let start = Instant::now();
+            advance(value, count)?;
+            done += count;
+            if start.elapsed() < QUICK_CALL {
+                per_call *= 2;
+            } else if start.elapsed() > 4 * QUICK_CALL {
+                per_call = per_call.div_ceil(2);
             }
-            Ok(())
-        };
-        run.watch(py, move |control| {
-            use_unless_busy(&shared, |value| in_calls(value, control))
-        })
-    }
-}
-
-/// Waiting for the lock could deadlock, since the pool's thread that holds it may be this one.
-fn use_unless_busy<T, R>(mutex: &Mutex<T>, work: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
-    match mutex.try_lock() {
-        Ok(mut value) => work(&mut value),
-        Err(TryLockError::WouldBlock) => Err(Error::Computation(
-            "this simulation is being used by another thread".to_owned(),
-        )),
-        Err(TryLockError::Poisoned(_)) => Err(Error::Computation(
-            "this simulation failed in an earlier call".to_owned(),
-        )),
-    }
+            control.report(done as f64 / steps as f64)?;
+        }
+        Ok(())
+    };
+    run.watch(py, move |control| {
+        shared.unless_busy(|value| in_calls(value, control))
+    })
 }
 
 #[pyclass(frozen, module = "groundwave._core")]
@@ -123,8 +87,7 @@ impl Simulation {
     }
 
     fn advance(&self, py: Python, run: Run, steps: usize) -> PyResult<()> {
-        self.0
-            .advance(py, &run, steps, groundwave::Simulation::advance)
+        advance_in_calls(py, &run, &self.0, steps, groundwave::Simulation::advance)
     }
 
     /// The three components that the mode has, each as `[y, x]`.
@@ -188,8 +151,7 @@ impl Diffuser {
     }
 
     fn advance(&self, py: Python, run: Run, steps: usize) -> PyResult<()> {
-        self.shared
-            .advance(py, &run, steps, groundwave::Diffuser::advance)
+        advance_in_calls(py, &run, &self.shared, steps, groundwave::Diffuser::advance)
     }
 
     /// The value of each cell, row by row from the bottom.

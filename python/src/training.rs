@@ -34,9 +34,17 @@ impl TrainingSet {
         Ok(PyBytes::new(py, digests.as_flattened()))
     }
 
-    fn append(&self, py: Python, digest: Digest, dt: f64, named: Vec<NamedArray>) -> PyResult<()> {
+    fn append(
+        &self,
+        py: Python,
+        digest: Digest,
+        dt: f64,
+        component: String,
+        named: Vec<NamedArray>,
+    ) -> PyResult<()> {
         let mut layout = Layout {
             time_step_bits: dt.to_bits(),
+            component,
             columns: Vec::new(),
         };
         let mut arrays = Vec::new();

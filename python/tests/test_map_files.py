@@ -98,3 +98,15 @@ def test_the_program_will_not_write_a_result_over_the_map():
     before = Path("ground.h5").read_bytes()
     assert program("run", "scene.toml", "-o", "ground.h5").returncode == 2
     assert Path("ground.h5").read_bytes() == before
+
+
+def test_an_hdf5_map_that_cannot_be_read_whole_is_refused():
+    with h5py.File("sigma.h5", "w") as file:
+        file["permittivity"], file["sigma"] = PERMITTIVITY, CONDUCTIVITY
+    with pytest.raises(gw.SceneError, match="conductivity = 0"):
+        arrays_of("sigma.h5")
+    assert not arrays_of("sigma.h5", conductivity=0)[1].any()
+    with h5py.File("lzf.h5", "w") as file:
+        file.create_dataset("permittivity", data=PERMITTIVITY, compression="lzf")
+    with pytest.raises(gw.SceneError, match="use gzip"):
+        arrays_of("lzf.h5", conductivity=0)

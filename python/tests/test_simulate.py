@@ -174,3 +174,8 @@ def test_a_doubtful_argument_is_a_warning_at_the_callers_line(changes, message):
 def test_traces_that_overflow_are_an_error():
     with pytest.raises(RuntimeError, match="scale `wavelet` down"):
         gw.simulate(GOOD, **survey(wavelet=1e38 * survey()["wavelet"]))
+
+
+def test_a_wavelet_that_the_window_cuts_off_draws_a_warning():
+    with pytest.warns(gw.GroundwaveWarning, match="still rising"):
+        gw.simulate(*random_ground(0), **survey(wavelet=np.linspace(0, 1, 50)))

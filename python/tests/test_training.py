@@ -162,3 +162,16 @@ def test_memory_does_not_grow_with_the_number_of_samples():
     # The further samples take 400 MB in the file.
     assert more - fewer < 40e6
     Path("set.h5").unlink()
+
+
+def test_a_set_and_a_result_never_replace_each_other():
+    result = pipe_scene().run()
+    result.save("result.h5")
+    gw.training_set([pipe_scene("TE")], "set.h5")
+    with pytest.raises(ValueError, match="a result"):
+        gw.training_set([pipe_scene()], "result.h5")
+    with pytest.raises(ValueError, match="a training set"):
+        result.save("set.h5")
+    assert np.array_equal(gw.open("result.h5").traces, result.traces)
+    with h5py.File("set.h5") as file:
+        assert file.attrs["Component"] == "Ex"

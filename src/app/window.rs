@@ -100,6 +100,7 @@ impl App {
         self.time_lapse_ui(ui.ctx());
         self.shortcuts_ui(ui.ctx());
         self.velocities_ui(ui.ctx());
+        self.sensitivity_ui(ui.ctx());
         self.dialog_ui(ui.ctx());
 
         self.send_changes(ui.ctx());

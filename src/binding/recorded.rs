@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use crate::base::error::{Error, Result};
-use crate::base::precision::{Precision, Real};
+use crate::base::precision::{Precision, Real, peak};
 use crate::format::field::ReadOptions;
-use crate::format::hdf5::save_without_scene;
-use crate::format::{Input, TraceFile};
+use crate::format::hdf5::{save_without_scene, source_count};
+use crate::format::{Input, ModelOptions, TraceFile};
 use crate::grid::Component;
-use crate::scene::{Point, Scene};
+use crate::processing::PipeFit;
+use crate::scene::{Hyperbola, Point, Scene};
 use crate::traces::{Measurement, Output, Radargram, Recording, Shard, TraceSet};
 
 /// Stands for a position that is not known.
@@ -71,6 +72,12 @@ impl Recorded {
         let mut warnings = input.reading.map_or(Vec::new(), |reading| reading.warnings);
         warnings.extend(input.scene_warning);
         warnings.extend(input.stale_scene);
+        let sources = source_count(path);
+        if scene.is_none() && sources > 1 {
+            warnings.push(format!(
+                "each shot has {sources} sources, but only the first one's position is read"
+            ));
+        }
         Ok((Self::new(&traces, scene), warnings))
     }
 
@@ -79,7 +86,7 @@ impl Recorded {
         Self::new(&radargram.trace_set, Some(radargram.scene))
     }
 
-    fn new(traces: &TraceSet, scene: Option<Scene>) -> Self {
+    pub(super) fn new(traces: &TraceSet, scene: Option<Scene>) -> Self {
         let shots = 0..traces.traces();
         let at = |positions: &[Point], shot| positions.get(shot).copied().unwrap_or(UNKNOWN);
         let mut receivers = Vec::new();
@@ -119,7 +126,10 @@ impl Recorded {
         let trace_set = self.trace_set()?;
         match self.scene {
             Some(scene) => Radargram {
-                scene,
+                scene: Scene {
+                    title: self.title,
+                    ..scene
+                },
                 shard: Shard::WHOLE,
                 trace_set,
             }
@@ -132,6 +142,22 @@ impl Recorded {
     /// between traces that have no positions.
     pub fn trace_file(&self, spacing: Option<f64>) -> Result<TraceFile> {
         Ok(TraceFile::of_traces(self.trace_set()?, spacing))
+    }
+
+    /// The scene of the line, with a metal pipe for each curve. A curve is the place and the time of
+    /// its apex, its velocity and its pipe's radius, as [`curve_of`] gives them.
+    pub fn model(
+        &self,
+        spacing: Option<f64>,
+        options: &ModelOptions,
+        curves: &[[f64; 4]],
+    ) -> Result<Scene> {
+        let hyperbola = |&[place, time, velocity, radius]: &[f64; 4]| Hyperbola {
+            radius,
+            ..Hyperbola::new(place, time, velocity)
+        };
+        let picks = Vec::from_iter(curves.iter().map(hyperbola));
+        self.trace_file(spacing)?.model_with_picks(options, &picks)
     }
 
     /// The traces as the rest of the crate holds them.
@@ -245,15 +271,21 @@ impl Recorded {
     }
 }
 
+/// What [`Recorded::model`] needs of a fitted pipe.
+pub fn curve_of(pipe: &PipeFit) -> [f64; 4] {
+    let curve = pipe.hyperbola;
+    [curve.place, curve.time, curve.velocity, curve.radius]
+}
+
 /// Every component that any receiver records. The first is the component of E that the scene's
 /// first source drives, or else the strongest of E, or else the strongest of all.
 fn ordered_components(traces: &TraceSet, scene: Option<&Scene>) -> Vec<Component> {
     let mut peaks: Vec<(Component, f64)> = Vec::new();
     for output in traces.receivers.iter().flat_map(|one| &one.outputs) {
-        let peak = crate::base::precision::peak(&output.samples);
+        let own = peak(&output.samples);
         match peaks.iter_mut().find(|(seen, _)| *seen == output.component) {
-            Some((_, highest)) => *highest = highest.max(peak),
-            None => peaks.push((output.component, peak)),
+            Some((_, highest)) => *highest = highest.max(own),
+            None => peaks.push((output.component, own)),
         }
     }
     let driven = scene.and_then(|scene| Some(scene.sources.first()?.component()));

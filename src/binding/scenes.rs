@@ -6,6 +6,7 @@ use crate::base::diagnostic::Origin;
 use crate::base::error::Result;
 use crate::base::precision::Precision;
 use crate::format::{fingerprint, text};
+use crate::grid::Component;
 use crate::scene::Scene;
 
 /// A scene that has been read from any format.
@@ -57,4 +58,12 @@ pub fn compile_scene(toml: &str, folder: &Path) -> Result<Scene> {
 /// A digest of everything in a scene that decides its traces.
 pub fn scene_fingerprint(scene: &Scene) -> String {
     fingerprint(scene, Precision::Single)
+}
+
+/// The component of E that a scene's first source drives, or else the first that its mode has.
+pub fn driven_component(scene: &Scene) -> Component {
+    let grid = scene.grid();
+    let driven = scene.sources.first().map(|source| source.component());
+    let electric = driven.filter(|component| component.is_electric());
+    electric.unwrap_or(grid.component(grid.mode.electric_fields()[0]))
 }

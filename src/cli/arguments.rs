@@ -4,7 +4,8 @@ use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 
 use super::{
-    bench, check, convert, doctor, explore, export_arguments, fit, merge, model, run, velocity,
+    bench, check, convert, doctor, explore, export_arguments, fit, invert, merge, model, run,
+    velocity,
 };
 
 const EXIT_STATUS: &str = "The exit status is 0 on success, 2 for a mistake in the input, and 1 \
@@ -81,6 +82,14 @@ pub(super) enum Command {
     /// It has the line's length, spacing, frequency, antenna separation and time window.
     #[command(after_long_help = model::EXAMPLES)]
     Model(model::ModelArguments),
+
+    /// Find the permittivity and the conductivity that give some data, by full-waveform inversion
+    ///
+    /// It fits the whole waveform of every trace, in widening bands of frequency, and fits the
+    /// wavelet too. The result holds the ground, and can be run as a scene. The shots can be shared
+    /// among several GPUs with --device.
+    #[command(after_long_help = invert::EXAMPLES)]
+    Invert(Box<invert::InvertArguments>),
 
     /// Join the parts of a B-scan that several processes computed into one result
     ///

@@ -64,7 +64,7 @@ impl Devices {
             Self::Listed(devices) if devices.len() == 1 => Ok(devices[0]),
             Self::Opened(context) => Ok(context.device()),
             Self::AllGpus | Self::Listed(_) => Err(Error::Request(
-                "name one device: only `groundwave run` of a radar scan can use several".to_owned(),
+                "name one device: only `groundwave run` of a radar scan and `invert` can use several".to_owned(),
             )),
         }
     }

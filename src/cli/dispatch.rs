@@ -8,7 +8,7 @@ use clap_complete::Shell;
 
 use super::arguments::{Arguments, Command};
 use super::{
-    bench, check, convert, doctor, explore, export, fit, merge, model, print, run, signals,
+    bench, check, convert, doctor, explore, export, fit, invert, merge, model, print, run, signals,
     velocity,
 };
 use crate::base::error::Result;
@@ -51,6 +51,7 @@ fn dispatch(arguments: &Arguments) -> Result<()> {
         Command::Fit(arguments) => fit::fit(arguments),
         Command::Velocity(arguments) => velocity::velocity(arguments),
         Command::Model(arguments) => model::model(arguments),
+        Command::Invert(arguments) => invert::invert(arguments),
         Command::Merge(arguments) => merge::merge(arguments),
         Command::Bench(arguments) => bench::bench(arguments),
         Command::Doctor(arguments) => doctor::doctor(arguments),

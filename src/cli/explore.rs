@@ -66,7 +66,7 @@ pub(super) fn explore(arguments: &ExploreArguments) -> Result<()> {
         Some(name) => name.clone(),
         None => default_scene(&options).into(),
     };
-    let input = Input::open_with(&name, arguments.traces, arguments.reading.options())?;
+    let input = Input::open_to_explore(&name, arguments.traces, arguments.reading.options())?;
     if arguments.reading.spacing.is_some() && input.reading.is_none() {
         print::remark("--spacing is not used, since this is not an instrument's file");
     }

@@ -75,7 +75,7 @@ pub(super) fn fit(arguments: &FitArguments) -> Result<()> {
     if let Some(output) = &arguments.output {
         ensure_can_write(output, "csv", &arguments.input)?;
     }
-    let file = arguments.reading.open(&arguments.input)?;
+    let file = arguments.reading.open_line(&arguments.input)?;
     let options = FitOptions {
         radius: arguments.radius.unwrap_or(0.0),
         reach: arguments.reach,

@@ -16,6 +16,7 @@ mod explore;
 mod export;
 mod export_arguments;
 mod fit;
+mod invert;
 mod merge;
 mod model;
 mod reading_arguments;

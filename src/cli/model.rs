@@ -68,7 +68,7 @@ pub(super) struct ModelArguments {
 
 pub(super) fn model(arguments: &ModelArguments) -> Result<()> {
     ensure_can_write(&arguments.output, "toml", &arguments.input)?;
-    let file = arguments.reading.open(&arguments.input)?;
+    let file = arguments.reading.open_line(&arguments.input)?;
     let fit_options = FitOptions {
         radius: arguments.radius.unwrap_or(0.0),
         reach: arguments.reach,

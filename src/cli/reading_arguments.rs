@@ -46,6 +46,12 @@ impl ReadingArguments {
     pub fn open(&self, path: &Path) -> Result<TraceFile> {
         let file = TraceFile::open_with(path, &self.options())?;
         print::plain_warnings(file.warnings());
+        Ok(file)
+    }
+
+    /// Does the same for a command that takes only one line from the file.
+    pub fn open_line(&self, path: &Path) -> Result<TraceFile> {
+        let file = self.open(path)?;
         if file.receivers() > 1 && file.traces() > 1 {
             print::remark("only the first receiver is used");
         }

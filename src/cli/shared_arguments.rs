@@ -26,7 +26,7 @@ pub(super) struct ComputeArguments {
     ///
     /// `auto` takes an NVIDIA GPU through CUDA, or else any GPU through wgpu, or else the CPU.
     /// `cuda:N` is NVIDIA GPU number N, counted from 0, and `wgpu:N` is adapter number N in the
-    /// list of `groundwave doctor`. `groundwave run` can also use several GPUs at once: write
+    /// list of `groundwave doctor`. `run` and `invert` can also use several GPUs at once: write
     /// cuda:all, or a list such as cuda:0,2 or wgpu:0,wgpu:1.
     #[arg(long, default_value = "auto")]
     pub device: Devices,

@@ -60,7 +60,7 @@ pub(super) fn velocity(arguments: &VelocityArguments) -> Result<()> {
     if let Some(output) = &arguments.output {
         ensure_can_write(output, "png", &arguments.input)?;
     }
-    let file = arguments.reading.open(&arguments.input)?;
+    let file = arguments.reading.open_line(&arguments.input)?;
     let analysis = file.analyse_velocities(arguments.time_zero)?;
     print::plain_warnings(&analysis.warnings);
     if arguments.json {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::batch::BatchCapacity;
 use super::device::Device;
 use super::diffusion::DiffusionEngine;
+use super::gradient::{GradientCapacity, GradientEngine};
 use super::kernel::Kernel;
 use super::overrides::Overrides;
 use super::wave::WaveEngine;
@@ -91,6 +92,15 @@ pub(crate) trait Backend: Any + Send + Sync {
         capacity: BatchCapacity,
         overrides: Overrides,
     ) -> Result<Box<dyn WaveEngine>>;
+
+    /// Allocates the forward and the adjoint waves of a batch of shots, with their frames and sums.
+    fn gradient_engine(
+        self: Arc<Self>,
+        model: &Arc<Model>,
+        precision: Precision,
+        capacity: GradientCapacity,
+        overrides: Overrides,
+    ) -> Result<Box<dyn GradientEngine>>;
 
     /// Copies a diffusion model to the device, and allocates its state.
     fn diffusion_engine(

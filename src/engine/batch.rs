@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use rayon::prelude::*;
 
 use super::active_region::{ActiveRegion, Scope};
 use super::layout::Layout;
@@ -118,14 +119,24 @@ impl Batch {
         starts
     }
 
-    /// The samples of each distinct waveform, one for each step. They are zero in the steps in
+    /// The samples of each distinct waveform, as `[waveform][step]`. They are zero in the steps in
     /// which its sources do not act.
-    pub(super) fn waveforms<T: Real>(&self) -> impl Iterator<Item = Vec<T>> {
-        self.waveforms.iter().map(|((_, steps), samples)| {
-            let sample =
-                |(step, &value)| T::nearest(if steps.contains(&step) { value } else { 0.0 });
-            samples.iter().enumerate().map(sample).collect()
-        })
+    pub(super) fn waveforms<T: Real>(&self) -> Vec<T> {
+        /// The samples that are worth handing to another thread.
+        const SAMPLES_PER_TASK: usize = 1 << 15;
+        let len = self.waveforms.first().map_or(1, |(_, first)| first.len());
+        let mut all: Vec<T> = bytemuck::zeroed_vec(self.waveforms.len() * len);
+        let convert = |(index, converted): (usize, &mut [T])| {
+            let ((_, steps), samples) = self.waveforms.get_index(index).expect("it is counted");
+            for step in steps.clone() {
+                converted[step] = T::nearest(samples[step]);
+            }
+        };
+        let waveforms = all.par_chunks_mut(len).enumerate();
+        waveforms
+            .with_min_len(SAMPLES_PER_TASK.div_ceil(len))
+            .for_each(convert);
+        all
     }
 }
 
@@ -169,11 +180,12 @@ mod tests {
         let mut batch = Batch::default();
         batch.push(&scene.shot(0), Scope::Traces);
         batch.push(&scene.shot(1), Scope::Traces);
-        assert_eq!(batch.waveforms::<f32>().count(), 1);
+        let samples = scene.model().samples;
+        assert_eq!(batch.waveforms::<f32>().len(), samples);
 
         let mut shot = scene.shot(2);
         shot.sources[0].samples = vec![1.0; shot.model.samples].into();
         batch.push(&shot, Scope::Traces);
-        assert_eq!(batch.waveforms::<f32>().count(), 2);
+        assert_eq!(batch.waveforms::<f32>().len(), 2 * samples);
     }
 }

@@ -22,7 +22,7 @@ pub(crate) struct Layout {
     pub physics: Physics,
     pub precision: Precision,
     /// The columns, rounded up to whole blocks.
-    pub(super) pitch: usize,
+    pub pitch: usize,
     /// The columns and the rows that have PML memory. The columns are widened to whole blocks.
     pub(super) margins: [PmlExtent; 2],
 }

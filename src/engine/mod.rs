@@ -1,8 +1,9 @@
 //! Advances a model's state on a device.
 //!
-//! A [`Backend`] is an open device. It makes a [`WaveEngine`] for a radar model, and a
-//! [`DiffusionEngine`] for diffusion. Each kind of device implements these three traits in a
-//! folder of its own, and `open.rs` is the one place that chooses among them.
+//! A [`Backend`] is an open device. It makes a [`WaveEngine`] for a radar model, a
+//! [`GradientEngine`] for its gradients, and a [`DiffusionEngine`] for diffusion. Each kind of device
+//! implements these four traits in a folder of its own, and `open.rs` is the one place that chooses
+//! among them.
 //!
 //! An engine's central call is `advance(kernel, steps)`. Between calls the state has one
 //! [`Layout`], whatever the kernel and the device, so the kernel can change at any step.
@@ -16,6 +17,7 @@ pub(crate) mod cpu;
 pub(crate) mod cuda;
 mod device;
 mod diffusion;
+mod gradient;
 mod kernel;
 mod layout;
 mod media_storage;
@@ -43,6 +45,7 @@ pub(crate) use backend::{Backend, BatchDemand, MemoryKind};
 pub(crate) use batch::{Batch, BatchCapacity};
 pub use device::Device;
 pub(crate) use diffusion::DiffusionEngine;
+pub(crate) use gradient::{FrameSteps, GradientCapacity, GradientEngine};
 pub use kernel::Kernel;
 pub(crate) use layout::Layout;
 pub(crate) use media_storage::{MediaStorage, id_bytes};

@@ -42,8 +42,8 @@ pub(crate) trait WaveEngine: Send {
     /// Learns that [`Self::records`] will be asked for the batch's whole time window.
     fn expect_records(&mut self) {}
 
-    /// Writes what every shot recorded of one field into `traces`, as `[shot][channel][step]`.
-    /// `steps` is the whole time window.
+    /// Writes what every shot recorded of one field in the first `steps` steps into `traces`, as
+    /// `[shot][channel][step]`.
     fn copy_traces(&self, field: Field, steps: usize, traces: ValuesMut) -> Result<()> {
         let records = self.records(0..steps)?;
         match traces {

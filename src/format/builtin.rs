@@ -47,6 +47,7 @@ const GALLERY: &[Builtin] = &[
     embed!("wet-clay"),
     embed!("rough-soil"),
     embed!("cross-hole"),
+    embed!("tomography"),
     embed!("soil-iron-magnetic"),
     embed!("leaking-pipe"),
     embed!("soil-heat"),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::field::{self, ReadOptions, Reading, is_instrument_file};
 use super::fingerprint::imported_files;
-use super::hdf5::{Instant, Stored, is_result};
+use super::hdf5::{Instant, Stored, inverted_scene_text, is_result};
 use super::scene_file::SceneFile;
 use crate::base::diagnostic::plain_text;
 use crate::base::error::{Error, Result};
@@ -73,6 +73,19 @@ impl Input {
             return Self::open_measured(name, options);
         }
         Self::open_result(name)
+    }
+
+    /// Does the same for the window, which shows the result of an inversion as the scene that it has
+    /// found.
+    pub fn open_to_explore(
+        name: &Path,
+        traces: Option<usize>,
+        options: ReadOptions,
+    ) -> Result<Self> {
+        match is_result(name) && inverted_scene_text(name).is_some() {
+            true => Self::open_scene(name, traces),
+            false => Self::open_with(name, traces, options),
+        }
     }
 
     /// Opens a result or a measured line, and takes its traces out of what was found.

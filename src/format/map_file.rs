@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{self, BufReader};
 use std::path::Path;
 
+use hdf5::filters::Filter;
 use indexmap::IndexSet;
 use ndarray::{ArrayD, Axis, IxDyn, ShapeBuilder};
 use npyz::{DType, NpyFile, Order, TypeChar};
@@ -13,7 +14,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::hdf5_file::open_checked;
 use super::text;
-use crate::base::diagnostic::{Diagnostic, Origin, plain_text};
+use crate::base::diagnostic::{Diagnostic, Origin};
 use crate::base::host_memory::ensure_fits_host;
 use crate::base::limits;
 use crate::base::units::metres;
@@ -43,7 +44,13 @@ pub(super) fn read_map(
     };
     let permittivity = file.require(PERMITTIVITY)?;
     let of_each_cell = match conductivity {
-        MapConductivity::Included => file.read(CONDUCTIVITY, Others::Beside)?,
+        MapConductivity::Included if file.is_npy() => file.read(CONDUCTIVITY, Others::Beside)?,
+        // A dataset under another name would otherwise be taken for lossless ground.
+        MapConductivity::Included => {
+            Some(file.require(CONDUCTIVITY).map_err(|error| {
+                error.with_help("for lossless ground, write `conductivity = 0`")
+            })?)
+        }
         MapConductivity::Uniform(_) => None,
         MapConductivity::File(path) => {
             let origin = origin.of(CONDUCTIVITY);
@@ -67,13 +74,12 @@ pub(super) fn read_map(
         (None, _) => Ground::new(cells, row_by_row(&permittivity), 0.0),
     };
     let ground = ground.map_err(|why| origin.error(format!("in this map, {why}")))?;
-    let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    Ok(patch_of(&ground, &plain_text(&name)))
+    Ok(patch_of(&ground))
 }
 
 /// A patch that has a material for each distinct pair of values. Apart from air and metal they all
 /// have one name, so that pictures draw them as shades of one colour.
-fn patch_of(ground: &Ground, name: &str) -> Patch {
+fn patch_of(ground: &Ground) -> Patch {
     let [columns, rows] = ground.cells();
     let mut pairs: IndexSet<[u64; 2], FxBuildHasher> = IndexSet::default();
     let mut cells = Vec::with_capacity(columns * rows);
@@ -89,7 +95,7 @@ fn patch_of(ground: &Ground, name: &str) -> Patch {
         let name = match [permittivity, conductivity] {
             [1.0, 0.0] => Material::FREE_SPACE,
             [_, f64::INFINITY] => Material::PEC,
-            _ => name,
+            _ => Material::MAP,
         };
         Material {
             permittivity,
@@ -132,8 +138,7 @@ impl MapFile<'_> {
     /// The map of one property, as `[y, x]`. It is `None` if the file does not have it.
     fn read(&self, property: &str, others: Others) -> Result<Option<ArrayD<f64>>, Diagnostic> {
         let file = text::open(self.path, &self.origin)?;
-        let extension = self.path.extension().unwrap_or_default();
-        let outcome = if extension.eq_ignore_ascii_case("npy") {
+        let outcome = if self.is_npy() {
             self.read_npy(file).map(|maps| match maps.ndim() {
                 2 => (others == Others::None).then_some(maps),
                 _ => Some(maps.index_axis_move(Axis(0), usize::from(property == CONDUCTIVITY))),
@@ -142,6 +147,11 @@ impl MapFile<'_> {
             self.read_hdf5(property)
         };
         outcome.map_err(|why| self.error(&why))
+    }
+
+    fn is_npy(&self) -> bool {
+        let extension = self.path.extension().unwrap_or_default();
+        extension.eq_ignore_ascii_case("npy")
     }
 
     fn error(&self, why: &str) -> Diagnostic {
@@ -207,6 +217,11 @@ impl MapFile<'_> {
                 dataset.shape()
             ));
         };
+        if !dataset.filters().iter().all(Filter::is_available) {
+            return Err(format!(
+                "has a `{property}` whose compression cannot be read; use gzip, or none"
+            ));
+        }
         // A result says how large its cells are.
         if let Ok(attribute) = file.attr("dx_dy_dz")
             && attribute.size() == 3

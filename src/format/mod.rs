@@ -30,6 +30,7 @@ mod gprmax;
 pub(crate) mod hdf5;
 mod hdf5_file;
 mod input;
+mod inversion_run;
 mod journal;
 #[cfg(feature = "window")]
 mod kept_traces;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::contents::Contents;
+use super::hdf5::{inverted_scene_text, is_result};
 use super::paths::{folder_of, is_toml};
 use super::staged::StagedFile;
 use super::{builtin, gprmax, text, toml};
@@ -39,8 +40,27 @@ impl SceneFile {
         })
     }
 
+    /// The scene in the result of an inversion. Its ground is a map that names the result itself, so
+    /// the file may have been renamed.
+    fn of_inversion(path: &Path, mut text: String) -> Result<Self> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let file = ::toml::Value::from(&*name);
+        text += &format!("\n[[shapes]]\ntype = \"map\"\nfile = {file}\n");
+        let folder = folder_of(path);
+        Ok(Self {
+            scene: Scene::from_text(&path.display().to_string(), text.as_bytes(), folder)?,
+            text: Some(text),
+            folder: folder.to_owned(),
+        })
+    }
+
     /// Reads a file with the reader that its name calls for.
     fn load(path: &Path) -> Result<Self> {
+        if is_result(path)
+            && let Some(text) = inverted_scene_text(path)
+        {
+            return Self::of_inversion(path, text);
+        }
         let source = text::read(path, &Origin::default())?;
         let folder = folder_of(path);
         let mut draft = if is_toml(path) {
@@ -63,7 +83,8 @@ fn write_toml(path: &Path, text: &str) -> Result<()> {
 }
 
 impl Scene {
-    /// Reads a TOML scene if the name ends in `.toml`, and otherwise a gprMax input file.
+    /// Reads a TOML scene if the name ends in `.toml`, and otherwise a gprMax input file. The
+    /// result of an [`Inversion`](crate::Inversion) is read as the scene that it has found.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Ok(SceneFile::load(path.as_ref())?.scene)
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::field::ReadOptions;
-use super::hdf5::save_without_scene;
+use super::hdf5::{save_without_scene, source_count};
 use super::input::Input;
 use super::staged::refuse_to_overwrite;
 use crate::base::error::{Error, Result};
@@ -58,6 +58,17 @@ impl TraceFile {
             spacing,
             channels: 1,
             warnings: Vec::new(),
+        }
+    }
+
+    /// Refuses a result whose shots each have several sources, since only the first is known here.
+    pub(super) fn ensure_one_source(&self) -> Result<()> {
+        match source_count(&self.path) {
+            0 | 1 => Ok(()),
+            count => Err(Error::Request(format!(
+                "{} has {count} sources in each shot, but only shots of one source can be inverted",
+                self.path.display()
+            ))),
         }
     }
 

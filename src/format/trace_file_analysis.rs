@@ -79,6 +79,16 @@ impl TraceFile {
     /// A scene whose survey is this line's: it has the same length, spacing, frequency, antenna
     /// separation and time window.
     pub fn model(&self, options: &ModelOptions) -> Result<Scene> {
+        let picks = Vec::from_iter(options.pipes.iter().map(|pipe| pipe.hyperbola));
+        self.model_with_picks(options, &picks)
+    }
+
+    /// Does the same, with these curves in place of the options' pipes.
+    pub(crate) fn model_with_picks(
+        &self,
+        options: &ModelOptions,
+        picks: &[Hyperbola],
+    ) -> Result<Scene> {
         ensure_within("velocity", options.velocity, Interpretation::VELOCITIES)?;
         for layer in &options.layers {
             ensure_within(
@@ -98,15 +108,14 @@ impl TraceFile {
             section: options.section,
             ..self.settings(None)?
         };
-        for pipe in &options.pipes {
+        for pick in picks {
             ensure_within(
                 "position of a pipe in this section",
-                Some(round_to_digits(pipe.position, 4)),
+                Some(round_to_digits(pick.place, 4)),
                 options.section.unwrap_or(Marks::PLACES),
             )?;
         }
-        let picks = Vec::from_iter(options.pipes.iter().map(|pipe| pipe.hyperbola));
-        let mut scene = scene_of_line(&self.dataset(), &settings, &picks, options.measured_pulse)?;
+        let mut scene = scene_of_line(&self.dataset(), &settings, picks, options.measured_pulse)?;
         // The picks would be drawn on every picture of the scene, and the caller has them already.
         scene.interpretation.marks.picks.clear();
         Ok(scene)

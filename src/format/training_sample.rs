@@ -59,6 +59,8 @@ pub struct Column {
 pub struct Layout {
     /// The bits of the time step in seconds, which JSON then keeps exactly.
     pub time_step_bits: u64,
+    /// The component that the traces are of, such as `Ez`.
+    pub component: String,
     /// The first is the traces, and its last axis is time.
     pub columns: Vec<Column>,
 }

@@ -100,6 +100,11 @@ fn ensure_alike(first: &Layout, layout: &Layout, number: usize) -> Result<()> {
             "`{}` of the shape {:?}, but sample 0 has {:?}",
             own.name, own.shape, first.shape
         )
+    } else if layout.component != first.component {
+        format!(
+            "traces of {}, but sample 0 has {}",
+            layout.component, first.component
+        )
     } else if layout.time_step_bits != first.time_step_bits {
         let [own, first] = [layout, first].map(|one| f64::from_bits(one.time_step_bits));
         format!("a time step of {own:e} s, but sample 0 has {first:e} s")

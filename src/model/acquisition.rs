@@ -2,23 +2,17 @@
 
 use std::sync::Arc;
 
-use super::pml::PmlExtent;
-use super::shot::{Injection, Shot, ShotSource};
-use super::wave::Model;
+use super::physics::Physics;
+use super::placed_shots::{PlacedShots, ShotAntennas};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
-use crate::base::precision::peak;
-use crate::base::spectrum::highest_frequency;
-use crate::base::units::{LIGHT_SPEED, counted, metres, round_down, si_digits, significant};
+use crate::base::units::{counted, metres};
 use crate::grid::{Axis, Component, Field, Grid, Mode};
-use crate::scene::{ADVISED_CELLS, FEW_CELLS, Ground, PmlSettings};
+use crate::scene::{Ground, PmlSettings};
 
 /// A time step may exceed the Courant limit by this fraction, which another way of computing the
 /// limit, or a trip through single precision, can add. It is then taken to be the limit.
 const ROUNDING: f64 = 1e-7;
-/// A current whose last sample is above this fraction of its peak has been cut off, and its
-/// spectrum is then mostly that of the cut.
-const CUT_OFF: f64 = 0.01;
 
 /// A Hertzian dipole, which is the source of a shot.
 #[derive(Clone, Debug)]
@@ -53,14 +47,8 @@ pub struct Acquisition {
     time_step: Option<f64>,
     driven: Component,
     recorded: Option<Component>,
-    shots: Vec<Antennas<[f64; 2]>>,
-}
-
-/// The antennas of one shot, at places of the type `P`.
-#[derive(Clone, Debug)]
-struct Antennas<P> {
-    sources: Vec<(P, Arc<[f64]>)>,
-    receivers: Vec<P>,
+    pml: PmlSettings,
+    shots: Vec<ShotAntennas<[f64; 2]>>,
 }
 
 impl Acquisition {
@@ -71,6 +59,7 @@ impl Acquisition {
             time_step: None,
             driven: Component::Ez,
             recorded: None,
+            pml: PmlSettings::default(),
             shots: Vec::new(),
         }
     }
@@ -101,11 +90,16 @@ impl Acquisition {
         }
     }
 
+    /// Sets the PML's thickness and profiles.
+    pub(crate) fn with_pml(self, pml: PmlSettings) -> Self {
+        Self { pml, ..self }
+    }
+
     /// Adds a shot, with its receivers' x and y in metres. All shots must have the same number of
     /// receivers.
     pub fn add_shot(&mut self, sources: impl IntoIterator<Item = Dipole>, receivers: &[[f64; 2]]) {
         let parts = |dipole: Dipole| (dipole.position, dipole.current);
-        self.shots.push(Antennas {
+        self.shots.push(ShotAntennas {
             sources: sources.into_iter().map(parts).collect(),
             receivers: receivers.to_vec(),
         });
@@ -130,10 +124,11 @@ impl Acquisition {
         }
     }
 
-    /// Checks the acquisition, and puts its antennas on a grid of these columns and rows.
-    pub(crate) fn place(&self, cells: [usize; 2]) -> Result<PlacedShots> {
-        let grid = self.grid(cells);
-        ensure_usable(&grid)?;
+    /// Checks the acquisition, and puts its antennas on the grid of some grounds.
+    pub(crate) fn place(&self, grounds: &[Ground]) -> Result<PlacedShots> {
+        let first = first_of_alike(grounds)?;
+        let grid = self.grid(first.cells());
+        ensure_usable(&grid, &self.pml)?;
         let Some(driven) = grid
             .field(self.driven)
             .filter(|_| self.driven.is_electric())
@@ -155,6 +150,8 @@ impl Acquisition {
             samples: self.samples()?,
             receivers: self.receivers()?,
             shots: placed.collect::<Result<_>>()?,
+            physics: Physics::of_ground(first, grid.mode),
+            pml: self.pml.clone(),
             grid,
             driven,
             recorded,
@@ -232,8 +229,27 @@ fn refuse<T>(message: String) -> Result<T> {
     Err(Error::Request(message))
 }
 
+/// The first of some grounds, which must all have its size and its number of poles.
+fn first_of_alike(grounds: &[Ground]) -> Result<&Ground> {
+    let Some(first) = grounds.first() else {
+        return refuse("there is no ground to simulate".to_owned());
+    };
+    let describe = |ground: &Ground| {
+        let poles = counted(ground.relaxation_times().len(), "pole");
+        format!("{:?} cells and {poles}", ground.cells())
+    };
+    let expected = describe(first);
+    match grounds.iter().position(|one| describe(one) != expected) {
+        Some(number) => refuse(format!(
+            "ground {number} has {}, but ground 0 has {expected}",
+            describe(&grounds[number])
+        )),
+        None => Ok(first),
+    }
+}
+
 /// Refuses a grid whose cells have no size, or that is all PML.
-fn ensure_usable(grid: &Grid) -> Result<()> {
+fn ensure_usable(grid: &Grid, pml: &PmlSettings) -> Result<()> {
     /// The least and the greatest size of a cell, in metres.
     const SIZES: std::ops::RangeInclusive<f64> = 1e-9..=1e6;
     if let Some(size) = grid.spacing.iter().find(|size| !SIZES.contains(size)) {
@@ -243,9 +259,9 @@ fn ensure_usable(grid: &Grid) -> Result<()> {
             SIZES.end()
         ));
     }
-    let [[thickness, _], _] = PmlSettings::default().cells;
+    let [[thickness, _], _] = pml.cells;
     let [columns, rows] = grid.cells;
-    if columns.min(rows) <= 2 * thickness {
+    if (0..2).any(|axis| grid.cells[axis] <= pml.cells[axis].iter().sum()) {
         return refuse(format!(
             "`permittivity` and `conductivity` have {rows} rows and {columns} columns, but need \
              more than {} of each, since the outer {thickness} cells are the PML",
@@ -255,9 +271,9 @@ fn ensure_usable(grid: &Grid) -> Result<()> {
     Ok(())
 }
 
-impl Antennas<[f64; 2]> {
+impl ShotAntennas<[f64; 2]> {
     /// The same antennas, each on the element of its nearest node. `number` is the shot's.
-    fn on_grid(&self, grid: &Grid, number: usize) -> Result<Antennas<[usize; 2]>> {
+    fn on_grid(&self, grid: &Grid, number: usize) -> Result<ShotAntennas<[usize; 2]>> {
         let element = |name: &str, [x, y]: [f64; 2]| {
             let is_finite = x.is_finite() && y.is_finite();
             match grid.element(grid.snap([x, y])) {
@@ -274,123 +290,9 @@ impl Antennas<[f64; 2]> {
         let sources = self.sources.iter();
         let sources = sources.map(|(at, current)| Ok((element("sources", *at)?, current.clone())));
         let receivers = self.receivers.iter().map(|&at| element("receivers", at));
-        Ok(Antennas {
+        Ok(ShotAntennas {
             sources: sources.collect::<Result<_>>()?,
             receivers: receivers.collect::<Result<_>>()?,
-        })
-    }
-}
-
-/// An [`Acquisition`] that has been checked and put on a grid.
-pub(crate) struct PlacedShots {
-    pub grid: Grid,
-    pub time_step: f64,
-    pub samples: usize,
-    /// The receivers of each shot.
-    pub receivers: usize,
-    pub recorded: Field,
-    driven: Field,
-    shots: Vec<Antennas<[usize; 2]>>,
-}
-
-impl PlacedShots {
-    /// The number of shots. There is at least one.
-    pub fn count(&self) -> usize {
-        self.shots.len()
-    }
-
-    /// The most sources that any shot has.
-    pub fn most_sources(&self) -> usize {
-        let counts = self.shots.iter().map(|shot| shot.sources.len());
-        counts.max().unwrap_or(0)
-    }
-
-    /// Where the PML lies along u and along v.
-    pub fn pml(&self) -> [PmlExtent; 2] {
-        [0, 1].map(|axis| PmlExtent::new(&self.grid, &PmlSettings::default(), axis))
-    }
-
-    /// The model of a ground, which must have the grid's size.
-    pub fn model(&self, ground: &Ground) -> Model {
-        Model::of_ground(ground, self.grid, self.time_step, self.samples)
-    }
-
-    /// One of the shots, in a model from [`Self::model`].
-    pub fn shot(&self, model: &Arc<Model>, number: usize) -> Shot {
-        let grid = &self.grid;
-        let cell_sizes = grid.spacing_xyz();
-        let length = cell_sizes[grid.axis(self.driven) as usize];
-        let volume: f64 = cell_sizes.iter().product();
-        // A current I becomes the current density J = I ℓ / V, which changes E by -gain J.
-        let source = |(element, current): &([usize; 2], Arc<[f64]>)| ShotSource {
-            element: *element,
-            field: self.driven,
-            injection: Injection::Soft,
-            scale: -(model.media.source_gain(grid, *element, self.driven) * length / volume),
-            samples: current.clone(),
-            steps: 0..self.samples,
-            initial_value: None,
-        };
-        let antennas = &self.shots[number];
-        Shot {
-            model: model.clone(),
-            sources: antennas.sources.iter().map(source).collect(),
-            channels: antennas.receivers.iter().copied().map(Some).collect(),
-        }
-    }
-
-    /// A warning, if any antenna is in the PML.
-    pub fn pml_warning(&self) -> Option<String> {
-        // The first element of the low side's extent lies on the PML's inner face.
-        let pml = self.pml();
-        let is_inside = |element: &[usize; 2]| {
-            (0..2).any(|axis| element[axis] + 1 < pml[axis].low || element[axis] > pml[axis].high)
-        };
-        self.shots.iter().enumerate().find_map(|(number, shot)| {
-            let sources = shot.sources.iter().map(|(element, _)| element);
-            let element = sources.chain(&shot.receivers).find(|at| is_inside(at))?;
-            let [x, y] = self.grid.metres(element.map(|index| index as i64));
-            Some(format!(
-                "shot {number} has an antenna at x = {}, y = {}, in the PML, which absorbs its \
-                 wave; keep antennas out of the outer ten cells",
-                metres(x),
-                metres(y)
-            ))
-        })
-    }
-
-    /// A warning, if a source lies in the metal of this model, which is that of ground `number`.
-    pub fn metal_warning(&self, model: &Model, number: usize) -> Option<String> {
-        let is_silent = |(element, _): &([usize; 2], _)| {
-            model.media.source_gain(&self.grid, *element, self.driven) == 0.0
-        };
-        let shot = (self.shots.iter()).position(|shot| shot.sources.iter().any(is_silent))?;
-        Some(format!(
-            "a source of shot {shot} touches metal or the edge of model {number}, so it sends \
-             nothing"
-        ))
-    }
-
-    /// A warning, if the cells are too large for the first source's current in ground of this
-    /// permittivity.
-    pub fn resolution_warning(&self, permittivity: f64) -> Option<String> {
-        let (_, current) = self.shots.first()?.sources.first()?;
-        if current.last()?.abs() > CUT_OFF * peak(current.iter()) {
-            return None;
-        }
-        let hertz = highest_frequency(current, self.time_step)?;
-        let wavelength = LIGHT_SPEED / (permittivity.sqrt() * hertz);
-        let cells = wavelength / self.grid.spacing[0].max(self.grid.spacing[1]);
-        (cells < FEW_CELLS).then(|| {
-            format!(
-                "too few cells a wavelength: the wavelet reaches {}, where a wavelength in a \
-                 permittivity of {} is only {} cells long, so the pulse will be slowed and \
-                 smeared; use cells of {} or less, or a lower frequency",
-                si_digits(hertz, "Hz", 3),
-                significant(permittivity, 3),
-                significant(cells, 2),
-                metres(round_down(wavelength / ADVISED_CELLS))
-            )
         })
     }
 }

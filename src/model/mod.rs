@@ -12,7 +12,7 @@
 //! 4. `update` works out each medium's coefficients, which `media` keeps.
 //!
 //! Ground that is given as arrays skips the first three stages: `ground_media` makes its media, and
-//! `acquisition` its shots.
+//! `acquisition` and `placed_shots` its shots.
 
 mod acquisition;
 mod antennas;
@@ -30,6 +30,7 @@ mod media;
 mod normal_stream;
 mod paint;
 mod physics;
+mod placed_shots;
 mod pml;
 mod pole_stability;
 mod prepared;
@@ -46,7 +47,6 @@ mod update;
 mod warnings;
 mod wave;
 
-pub(crate) use acquisition::PlacedShots;
 pub use acquisition::{Acquisition, Dipole};
 pub(crate) use antennas::{Antennas, Marker, MarkerKind, PlacedReceiver, SampledSource};
 pub(crate) use diffusion::{Conduction, DiffusionModel};
@@ -55,6 +55,7 @@ pub(crate) use fixes::with_fix;
 pub(crate) use instability::describe_instability;
 pub(crate) use media::Constants;
 pub(crate) use physics::Physics;
+pub(crate) use placed_shots::PlacedShots;
 pub(crate) use pml::{PmlExtent, Stretch};
 pub(crate) use prepared::PreparedScene;
 pub(crate) use run_map::RunMap;

@@ -1,6 +1,7 @@
 //! Which terms of Maxwell's equations a model needs.
 
 use crate::grid::{Field, Mode};
+use crate::scene::Ground;
 
 /// What an engine must be able to do for a model. Each field is a compile-time switch of the CUDA
 /// kernels.
@@ -23,6 +24,14 @@ impl Physics {
             magnetic: false,
             poles: 0,
             pole_parts: 1,
+        }
+    }
+
+    /// The physics of ground that is given as arrays.
+    pub fn of_ground(ground: &Ground, mode: Mode) -> Self {
+        Self {
+            poles: ground.relaxation_times().len(),
+            ..Self::dielectric(mode)
         }
     }
 

@@ -59,17 +59,22 @@ impl Model {
         }
     }
 
-    /// The model of ground that is given cell by cell, inside the default PML. It has no materials,
-    /// so it can be run but not drawn.
-    pub fn of_ground(ground: &Ground, grid: Grid, time_step: f64, samples: usize) -> Self {
-        let settings = PmlSettings::default();
+    /// The model of ground that is given cell by cell. It has no materials, so it can be run but
+    /// not drawn.
+    pub fn of_ground(
+        ground: &Ground,
+        grid: Grid,
+        settings: &PmlSettings,
+        time_step: f64,
+        samples: usize,
+    ) -> Self {
         let properties = |cell| [ground.permittivity(cell), 1.0];
         Self {
             grid,
             time_step,
             samples,
             media: ground_media(ground, &grid, time_step),
-            pml: [0, 1].map(|axis| AxisPml::new(&grid, time_step, &settings, axis, properties)),
+            pml: [0, 1].map(|axis| AxisPml::new(&grid, time_step, settings, axis, properties)),
             cells: RunMap::default(),
             palette: Vec::new(),
             visibility: Vec::new(),
@@ -91,6 +96,18 @@ impl Model {
         } else {
             None
         }
+    }
+
+    /// One property of each cell's material, row by row from the bottom.
+    pub fn cell_values(&self, property: impl Fn(&Material) -> f64) -> Vec<f64> {
+        let by_material = Vec::from_iter(self.palette.iter().map(property));
+        let mut values = Vec::with_capacity(self.grid.cell_count());
+        for row in 0..self.grid.cells[1] {
+            for (columns, material) in self.cells.runs(row) {
+                values.resize(values.len() + columns.len(), by_material[material as usize]);
+            }
+        }
+        values
     }
 
     /// The material of the cell in this column and row.

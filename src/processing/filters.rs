@@ -220,7 +220,7 @@ pub(crate) fn median(mut values: Vec<f64>) -> f64 {
 }
 
 /// The value that would be at index `rank` after sorting. It reorders the values.
-pub(super) fn nth_smallest(values: &mut [f64], rank: usize) -> f64 {
+pub(crate) fn nth_smallest(values: &mut [f64], rank: usize) -> f64 {
     let (_, value, _) = values.select_nth_unstable_by(rank, f64::total_cmp);
     *value
 }

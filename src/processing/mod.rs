@@ -38,6 +38,8 @@ pub(crate) use bscan::Bscan;
 pub(crate) use columns::{Column, HorizontalAxis};
 pub(crate) use dataset::{DEFAULT_VELOCITY, Dataset};
 pub(crate) use filters::median;
+#[cfg(feature = "window")]
+pub(crate) use filters::nth_smallest;
 pub use fit::PipeFit;
 pub(crate) use ground::Ground;
 pub(crate) use hyperbola::PickRow;

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 
 use image::RgbaImage;
+use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::colour::{ColourScale, Rgb, WHITE, opaque};
 use super::material_colours::material_colours;
+use crate::base::units::significant;
 use crate::engine::Viewport;
 use crate::grid::Grid;
 use crate::model::Model;
@@ -128,13 +130,34 @@ fn legend(palette: &[Material], colours: &[Rgb], materials: &[u32]) -> Vec<Legen
     let mut shown: Vec<usize> = runs.map(|run| run[0] as usize).collect();
     shown.sort_unstable();
     shown.dedup();
-    let groups = shown.chunk_by(|&a, &b| palette[a].name == palette[b].name);
-    groups
-        .map(|bins| LegendEntry {
-            label: Material::label(&palette[bins[0]].name),
-            colour: colours[bins[bins.len() / 2]],
-        })
-        .collect()
+    let mut groups: IndexMap<&str, Vec<usize>> = IndexMap::new();
+    for index in shown {
+        groups.entry(&palette[index].name).or_default().push(index);
+    }
+    let mut entries = Vec::new();
+    for (name, bins) in groups {
+        let by_permittivity = |a: &&usize, b: &&usize| {
+            let [a, b] = [**a, **b].map(|bin| palette[bin].permittivity);
+            a.total_cmp(&b)
+        };
+        let ends = [
+            bins.iter().min_by(by_permittivity),
+            bins.iter().max_by(by_permittivity),
+        ];
+        if name == Material::MAP && bins.len() > 1 {
+            // The two ends of a map's range stand for its colour scale.
+            entries.extend(ends.into_iter().flatten().map(|&bin| LegendEntry {
+                label: format!("εr {}", significant(palette[bin].permittivity, 3)),
+                colour: colours[bin],
+            }));
+        } else {
+            entries.push(LegendEntry {
+                label: Material::label(name),
+                colour: colours[bins[bins.len() / 2]],
+            });
+        }
+    }
+    entries
 }
 
 /// Finds the boundaries in an image of materials that is `width` pixels wide. The bins of a

@@ -65,8 +65,15 @@ pub(crate) fn material_colours(palette: &[Material]) -> Vec<Rgb> {
             .iter()
             .map(|&bin| refractive_index(bin))
             .fold(f64::MAX, f64::min);
+        let slowest = bins
+            .iter()
+            .map(|&bin| refractive_index(bin))
+            .fold(fastest, f64::max);
         for &bin in bins {
             colours[bin] = match &hues {
+                _ if palette[bin].name == Material::MAP && slowest > fastest => {
+                    map_shade((refractive_index(bin) - fastest) / (slowest - fastest))
+                }
                 Some(hues) => darkened(hues[group], refractive_index(bin) / fastest),
                 None => brown(refractive_index(bin)),
             };
@@ -91,6 +98,15 @@ fn distinct_colours<'a>(names: impl Iterator<Item = &'a str>) -> Option<Vec<Rgb>
 fn darkened(colour: Rgb, slowness: f64) -> Rgb {
     let brightness = slowness.powf(-0.3);
     colour.map(|channel| (f64::from(channel) * brightness).round() as u8)
+}
+
+/// The colour of a map's cell, from that of its fastest ground at 0 to that of its slowest at 1.
+fn map_shade(slowness: f64) -> Rgb {
+    const ENDS: [Rgb; 2] = [[250, 240, 205], [170, 125, 80]];
+    [0, 1, 2].map(|channel| {
+        let [light, dark] = ENDS.map(|end| f64::from(end[channel]));
+        (light + slowness * (dark - light)).round() as u8
+    })
 }
 
 /// A shade between white and wet earth, which is browner for a higher refractive index.

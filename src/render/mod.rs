@@ -14,6 +14,8 @@ mod field;
 mod field_figure;
 mod field_scale;
 mod geometry_figure;
+#[cfg(feature = "window")]
+mod maps;
 mod marks;
 mod material_colours;
 mod probes;
@@ -40,6 +42,7 @@ pub(crate) use {
     },
     field::{Backdrop, FieldPicture, LegendEntry, ShownValue},
     field_scale::gain_for_peak,
+    maps::{LARGEST_IMAGE, balanced_radargram, map_image},
     probes::SURVEY_AXIS,
     ticks::{Tick, ticks},
 };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::material::METAL_CONDUCTIVITY;
+use super::material::{METAL_CONDUCTIVITY, Material, Pole};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::base::precision::Values;
@@ -84,6 +84,8 @@ pub struct Ground {
     cells: [usize; 2],
     permittivity: CellValues,
     conductivity: CellValues,
+    /// The strength of each cell, and the relaxation time in seconds, of each Debye pole.
+    poles: Vec<(CellValues, f64)>,
     /// The highest permittivity of any cell that is not metal.
     highest_permittivity: f64,
 }
@@ -110,6 +112,7 @@ impl Ground {
             cells,
             permittivity: permittivity.into(),
             conductivity: conductivity.into(),
+            poles: Vec::new(),
             highest_permittivity: 1.0,
         };
         ground.permittivity.ensure_len("permittivity", cells)?;
@@ -121,6 +124,66 @@ impl Ground {
             ground.highest_permittivity = ground.highest_permittivity.max(highest?);
         }
         Ok(ground)
+    }
+
+    /// Adds a Debye pole, which adds Δε / (1 + jωτ) to the permittivity. `strength` is Δε, and
+    /// `relaxation_time` is τ in seconds. The ground's own permittivity is then that at infinite
+    /// frequency.
+    pub fn with_debye_pole(
+        mut self,
+        strength: impl Into<CellValues>,
+        relaxation_time: f64,
+    ) -> Result<Self> {
+        let strength = strength.into();
+        strength.ensure_len("debye", self.cells)?;
+        let mut strengths = (0..self.cells[0] * self.cells[1]).map(|index| strength.get(index));
+        let problem = if self.poles.len() == limits::POLES {
+            format!("more than the limit of {} poles", limits::POLES)
+        } else if !(1e-15..=1.0).contains(&relaxation_time) {
+            format!("a relaxation time of {relaxation_time}, but it must be from 1e-15 to 1 s")
+        } else if let Some(value) = strengths.find(|value| !(0.0..f64::INFINITY).contains(value)) {
+            format!("a strength of {value}, but it must be finite, and zero or more")
+        } else {
+            self.poles.push((strength, relaxation_time));
+            return Ok(self);
+        };
+        Err(Error::Request(format!("`debye` has {problem}")))
+    }
+
+    /// The same ground with other values in its cells. It keeps its poles.
+    pub(crate) fn with_values(
+        &self,
+        permittivity: Vec<f64>,
+        conductivity: Vec<f64>,
+    ) -> Result<Self> {
+        Ok(Self {
+            poles: self.poles.clone(),
+            ..Self::new(self.cells, permittivity, conductivity)?
+        })
+    }
+
+    /// The relaxation time of each Debye pole, in seconds.
+    pub(crate) fn relaxation_times(&self) -> impl ExactSizeIterator<Item = f64> {
+        self.poles.iter().map(|&(_, time)| time)
+    }
+
+    /// One cell as a material, with its poles.
+    pub(crate) fn material(&self, cell: [usize; 2]) -> Material {
+        let pole = |(pole, relaxation_time)| Pole::Debye {
+            strength: self.pole_strength(pole, cell),
+            relaxation_time,
+        };
+        Material {
+            permittivity: self.permittivity(cell),
+            conductivity: self.conductivity(cell),
+            poles: self.relaxation_times().enumerate().map(pole).collect(),
+            ..Material::new("")
+        }
+    }
+
+    /// The strength of one of the poles in a cell.
+    pub(crate) fn pole_strength(&self, pole: usize, cell: [usize; 2]) -> f64 {
+        self.poles[pole].0.get(self.index(cell))
     }
 
     /// The number of columns and the number of rows.

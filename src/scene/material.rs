@@ -50,6 +50,9 @@ impl Material {
     /// The name of the built-in perfect magnetic conductor.
     pub const PMC: &str = "pmc";
 
+    /// The name of every material of a map, other than its air and its metal.
+    pub const MAP: &str = "map";
+
     /// Ten times the refractive index of water. A material with a higher index is not real ground,
     /// so it is taken to be the user's stand-in for a reflector.
     pub const REFLECTOR_INDEX: f64 = 90.0;

@@ -15,7 +15,7 @@ use crate::base::error::{Error, Result};
 use crate::base::precision::{Precision, Real, Values, ValuesMut};
 use crate::engine::{BatchCapacity, BatchDemand, Remark, Scope};
 use crate::model::{Acquisition, Model, PlacedShots, PreparedScene};
-use crate::scene::{Ground, Material, Scene};
+use crate::scene::{Ground, Scene};
 use crate::traces::Gathers;
 
 /// The most cells in all the models of one batch, unless a single model has more. It bounds the
@@ -32,7 +32,7 @@ impl Context {
     /// dielectrics and its [`Scene::ground`] give the same traces. Doubts,
     /// such as cells that are too large, go to [`Options::on_remark`](crate::Options::on_remark).
     pub fn simulate(&self, grounds: &[Ground], acquisition: &Acquisition) -> Result<Gathers> {
-        let shots = acquisition.place(common_size(grounds)?)?;
+        let shots = acquisition.place(grounds)?;
         let total = grounds.len() * shots.count();
         let estimate = MemoryEstimate::of_arrays(&shots, grounds.len(), self.precision());
         let context = &estimate.choose_context(self)?;
@@ -47,16 +47,7 @@ impl Context {
             updates_per_batch: UPDATES_PER_BATCH,
         });
 
-        let permittivities = grounds.iter().map(Ground::highest_permittivity);
-        let highest_permittivity = permittivities.fold(1.0, f64::max);
-        let doubts = [
-            shots.pml_warning(),
-            shots.resolution_warning(highest_permittivity),
-        ];
-        for warning in doubts.into_iter().flatten() {
-            context.remark(&Remark::Doubt { warning });
-        }
-
+        context.remark_on_doubts(&shots, grounds);
         let survey = Survey {
             context,
             grounds,
@@ -69,6 +60,19 @@ impl Context {
             shape,
             samples: samples?,
         })
+    }
+
+    /// Warns of antennas in the PML, a useless wavelet, and cells that are too large.
+    pub(super) fn remark_on_doubts(&self, shots: &PlacedShots, grounds: &[Ground]) {
+        let permittivities = grounds.iter().map(Ground::highest_permittivity);
+        let doubts = [
+            shots.pml_warning(),
+            shots.wavelet_warning(),
+            shots.resolution_warning(permittivities.fold(1.0, f64::max)),
+        ];
+        for warning in doubts.into_iter().flatten() {
+            self.remark(&Remark::Doubt { warning });
+        }
     }
 }
 
@@ -84,36 +88,12 @@ impl Scene {
         estimate.ensure_fits_host()?;
         let prepared = PreparedScene::new(self.clone());
         let model = prepared.model();
-        let map = |property: &dyn Fn(&Material) -> f64| {
-            let by_material = Vec::from_iter(model.palette.iter().map(property));
-            let mut values = Vec::with_capacity(model.grid.cell_count());
-            for row in 0..model.grid.cells[1] {
-                for (columns, material) in model.cells.runs(row) {
-                    values.resize(values.len() + columns.len(), by_material[material as usize]);
-                }
-            }
-            values
-        };
         let frequency = self.ground_frequency();
         Ground::new(
             model.grid.cells,
-            map(&|material| material.permittivity_at(frequency).max(1.0)),
-            map(&|material| material.conductivity_at(frequency).max(0.0)),
+            model.cell_values(|material| material.permittivity_at(frequency).max(1.0)),
+            model.cell_values(|material| material.conductivity_at(frequency).max(0.0)),
         )
-    }
-}
-
-/// The columns and rows that all the grounds have.
-fn common_size(grounds: &[Ground]) -> Result<[usize; 2]> {
-    let Some(first) = grounds.first().map(Ground::cells) else {
-        return Err(Error::Request("there is no ground to simulate".to_owned()));
-    };
-    match grounds.iter().position(|ground| ground.cells() != first) {
-        Some(number) => Err(Error::Request(format!(
-            "ground {number} has {:?} cells, but ground 0 has {first:?}",
-            grounds[number].cells()
-        ))),
-        None => Ok(first),
     }
 }
 
@@ -199,7 +179,7 @@ impl Survey<'_> {
 
 /// Writes to all of some new memory. The first write takes several times as long as a copy from the
 /// device does, because the system has to provide the pages.
-fn touch(samples: ValuesMut) {
+pub(super) fn touch(samples: ValuesMut) {
     fn fill<T: Real>(samples: &mut [T]) {
         let parts = samples.par_chunks_mut(SAMPLES_PER_TASK);
         parts.for_each(|part| part.fill(T::zero()));
@@ -211,7 +191,7 @@ fn touch(samples: ValuesMut) {
 }
 
 /// Refuses traces that have overflowed. No ground can be unstable, so the current was too strong.
-fn ensure_finite(samples: ValuesMut) -> Result<()> {
+pub(super) fn ensure_finite(samples: ValuesMut) -> Result<()> {
     fn are_finite<T: Real>(samples: &[T]) -> bool {
         // A fold without an early exit can use vector instructions.
         let all_of = |part: &[T]| part.iter().fold(true, |all, value| all & value.is_finite());

@@ -5,10 +5,12 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
 use super::options::Options;
-use super::progress::Watcher;
 use crate::base::error::Result;
 use crate::base::precision::Precision;
 use crate::engine::{self, Backend, Device, Kernel, Listener, Overrides, Remark, Request};
+
+/// A function that is called with the fraction of a run that is done.
+pub(super) type Watcher = Arc<dyn Fn(f64) -> ControlFlow<()> + Send + Sync>;
 
 /// An open device, with the kernel and the precision that runs on it use.
 ///

@@ -100,7 +100,7 @@ impl MemoryEstimate {
     /// The memory for firing the same shots in each of `grounds` grounds that are given as arrays.
     pub fn of_arrays(shots: &PlacedShots, grounds: usize, precision: Precision) -> Self {
         let grid = &shots.grid;
-        let physics = Physics::dielectric(grid.mode);
+        let physics = shots.physics;
         let layout = Layout::new(grid.cells, physics, shots.pml(), precision);
         let value_bytes = precision.bytes() as f64;
         let cells = layout.padded_cells() as f64;
@@ -221,6 +221,21 @@ impl MemoryEstimate {
             context.remark(&remark);
         }
         Ok(chosen)
+    }
+
+    /// The bytes that a job may keep on the device for long. It is half of what is free, since a
+    /// program may keep several such jobs, and no more than the user's limit allows.
+    pub fn lasting_budget(context: &Context, wanted: f64) -> Result<f64> {
+        let limit = context.memory_limit().unwrap_or(usize::MAX) as f64;
+        let stated = stated_free_memory()?;
+        let free = match stated {
+            None if wanted < SMALL_JOB_BYTES => usize::MAX,
+            _ => context
+                .backend()
+                .free_memory()?
+                .min(stated.unwrap_or(usize::MAX)),
+        };
+        Ok((USABLE_FRACTION * limit).min(free as f64 / 2.0))
     }
 
     /// How many shots fit on the device at once. It is an error if not even one does.

@@ -12,6 +12,7 @@ mod context;
 mod device_queue;
 mod diffuser;
 mod diffusion;
+mod gradient;
 mod ground_detail;
 mod growth;
 mod instability;
@@ -32,6 +33,8 @@ pub(crate) use context::LazyContext;
 pub(crate) use device_queue::{DeviceQueue, ScanCost};
 pub use diffuser::Diffuser;
 pub(crate) use diffusion::DiffusionSimulation;
+pub(crate) use gradient::{AdjointSources, GradientSolver, Sampling};
+pub use gradient::{GradientOptions, Gradients, Pullback};
 #[cfg(feature = "window")]
 pub(crate) use instability::explain_instability;
 pub use options::Options;

@@ -1,13 +1,7 @@
 //! Tells a library's caller how far a run has got, and lets the caller stop it.
 
-use std::ops::ControlFlow;
-use std::sync::Arc;
-
-use super::context::Context;
+use super::context::{Context, Watcher};
 use crate::base::error::{Error, Result};
-
-/// A function that is called with the fraction of a run that is done.
-pub(super) type Watcher = Arc<dyn Fn(f64) -> ControlFlow<()> + Send + Sync>;
 
 /// How much of one run's work is done.
 pub(super) struct Progress<'a> {

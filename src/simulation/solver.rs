@@ -46,15 +46,7 @@ impl Solver {
         let precision = context.precision();
         let backend = context.backend().clone();
         let engine = backend.wave_engine(&model, precision, capacity, context.overrides())?;
-        let kernel = match context.kernel() {
-            Kernel::Auto => engine.fastest_kernel(),
-            named => named,
-        };
-        if let Some(reason) = engine.refusal(kernel) {
-            return Err(Error::Request(format!(
-                "the `{kernel}` kernel cannot be used: {reason}; use `auto` or `blocked`"
-            )));
-        }
+        let kernel = choose_kernel(context, &*engine, engine.fastest_kernel())?;
         Ok(Self {
             engine,
             layout: Layout::of(&model, precision),
@@ -241,6 +233,24 @@ impl Solver {
             Precision::Double => noise_fields::<f64>(&self.layout),
         };
         SavedState { step: 0, values }
+    }
+}
+
+/// The kernel that a context names, or else `fastest`. It is an error if the engine cannot run it.
+pub(super) fn choose_kernel(
+    context: &Context,
+    engine: &dyn WaveEngine,
+    fastest: Kernel,
+) -> Result<Kernel> {
+    let kernel = match context.kernel() {
+        Kernel::Auto => fastest,
+        named => named,
+    };
+    match engine.refusal(kernel) {
+        Some(reason) => Err(Error::Request(format!(
+            "the `{kernel}` kernel cannot be used: {reason}; use `auto` or `blocked`"
+        ))),
+        None => Ok(kernel),
     }
 }
 

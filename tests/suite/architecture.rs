@@ -104,7 +104,7 @@ fn edges_in_cycles(mut edges: BTreeSet<(String, String)>) -> BTreeSet<(String, S
 #[test]
 fn a_folder_imports_only_from_those_before_it_in_lib_rs() {
     let root = std::fs::read_to_string(source_folder().join("lib.rs")).unwrap();
-    let place = |name: &str| root.find(&format!("\nmod {name};")).unwrap();
+    let place = |name: &str| root.find(&format!("mod {name};")).unwrap();
     let imports = imports();
     assert!(imports.contains(&(vec!["grid".into()], vec!["base".into(), "units".into()])));
     let backwards: Vec<_> = imports

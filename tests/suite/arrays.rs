@@ -130,7 +130,9 @@ fn arrays_and_shots_that_do_not_fit_together_are_refused() {
     let error = Ground::new(CELLS, vec![4.0; 10], 0.0).unwrap_err();
     assert!(error.to_string().contains("has 10 values"), "{error}");
     let other = Ground::new([70, 90], 4.0, 0.0).unwrap();
-    assert!(refusal(&[rippled(0.0), other], &acquisition()).contains("ground 1 has [70, 90]"));
+    assert!(
+        refusal(&[rippled(0.0), other], &acquisition()).contains("ground 1 has [70, 90] cells")
+    );
     assert!(refusal(&[], &acquisition()).contains("no ground"));
 
     let ground = [rippled(0.0)];

@@ -7,7 +7,7 @@ use crate::app::files::{
     Dialog, Intent, Picker, PickerAnswer, Purpose, UnsavedAnswer, ask_about_unsaved, show_modal,
 };
 use crate::app::state::App;
-use crate::app::workers::{OtherRun, ProcessingRequest};
+use crate::app::workers::{InversionSubject, OtherRun, ProcessingRequest};
 use crate::format::field::ReadOptions;
 use crate::processing::Comparison;
 
@@ -56,16 +56,17 @@ impl App {
                 self.radargram.processing.comparison = Some(Comparison::SideBySide);
             }
             (Purpose::SavePicks, PickerAnswer::Chosen(path)) => self.save_picks(path),
-            (
-                Purpose::Open | Purpose::Compare | Purpose::SavePicks | Purpose::Save { .. },
-                PickerAnswer::Cancel,
-            ) => {}
+            (Purpose::Start, PickerAnswer::Chosen(start)) => {
+                self.start_inversion(InversionSubject::OpenTraces { start });
+            }
+            (Purpose::SaveInversion, PickerAnswer::Chosen(path)) => self.save_inversion(path),
             (Purpose::Export(mut form), answer) => {
                 if let PickerAnswer::Chosen(path) = answer {
                     form.set_output(&path);
                 }
                 self.files.dialog = Some(Dialog::Export(form));
             }
+            (_, PickerAnswer::Cancel) => {}
         }
     }
 }

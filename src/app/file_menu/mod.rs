@@ -3,6 +3,7 @@
 mod dialogs;
 mod export;
 mod export_dialog;
+mod inversion;
 mod open;
 mod picks;
 mod save;

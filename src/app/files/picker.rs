@@ -21,6 +21,10 @@ pub enum Purpose {
     Compare,
     /// It is the table to write the picks to.
     SavePicks,
+    /// It is the scene that an inversion of the open traces starts from.
+    Start,
+    /// It is the file to write the inversion to.
+    SaveInversion,
     Save {
         /// What to do once the scene is saved.
         then: Option<Intent>,
@@ -35,9 +39,19 @@ impl Purpose {
             Self::Open => "Open a scene, a gprMax model, a result or a measured line",
             Self::Compare => "Choose the result or the measured line to compare with",
             Self::SavePicks => "Save the picks as a table",
+            Self::Start => "Choose the scene that the inversion starts from",
+            Self::SaveInversion => "Save the ground that the inversion has found",
             Self::Save { .. } => "Save the scene",
             Self::Export(_) => "Choose the file to export to",
         }
+    }
+
+    /// Whether the file is written as soon as it is chosen.
+    fn writes(&self) -> bool {
+        matches!(
+            self,
+            Self::Save { .. } | Self::SavePicks | Self::SaveInversion
+        )
     }
 
     /// The extensions of the files that are listed.
@@ -47,6 +61,8 @@ impl Purpose {
             Self::Open => [&["toml", "in"][..], &traces].concat(),
             Self::Compare => traces,
             Self::SavePicks => vec!["csv"],
+            Self::Start => vec!["toml", "in", "h5", "hdf5"],
+            Self::SaveInversion => vec!["h5", "hdf5"],
             Self::Save { .. } => vec!["toml"],
             Self::Export(_) => vec!["png", "gif", "csv", "sgy", "segy", "dzt", "h5", "hdf5"],
         }
@@ -101,8 +117,7 @@ impl Picker {
     /// Whether confirming would write over a file at once. An export is not written until its own
     /// dialog is confirmed.
     fn would_replace(&self) -> bool {
-        matches!(self.purpose, Purpose::Save { .. } | Purpose::SavePicks)
-            && self.named_path().is_file()
+        self.purpose.writes() && self.named_path().is_file()
     }
 
     /// Draws the picker, and returns its answer once there is one.
@@ -114,7 +129,10 @@ impl Picker {
 
         // Only a click on the button replaces a file, so that a stray key cannot.
         let mut is_confirmed = is_double_clicked
-            && matches!(self.purpose, Purpose::Open | Purpose::Compare)
+            && matches!(
+                self.purpose,
+                Purpose::Open | Purpose::Compare | Purpose::Start
+            )
             || is_enter_pressed && !self.would_replace();
         let mut is_cancelled = false;
         ui.horizontal(|ui| {
@@ -218,10 +236,10 @@ impl Picker {
 
     fn confirm_label(&self) -> &'static str {
         match self.purpose {
-            Purpose::Open | Purpose::Compare => "Open",
-            Purpose::Save { .. } | Purpose::SavePicks if self.would_replace() => "Replace",
-            Purpose::Save { .. } | Purpose::SavePicks => "Save here",
             Purpose::Export(_) => "Choose",
+            _ if self.would_replace() => "Replace",
+            _ if self.purpose.writes() => "Save here",
+            _ => "Open",
         }
     }
 

@@ -131,7 +131,7 @@ impl Files {
 
 /// Reads a file with this number of traces if it can, and otherwise with its own number.
 fn read_input(path: &Path, traces: Option<usize>, options: ReadOptions) -> Result<Input> {
-    match Input::open_with(path, traces, options) {
+    match Input::open_to_explore(path, traces, options) {
         // An edited model may have no room for so many traces. Any other error will come again.
         Err(_) if traces.is_some() => Input::open(path, None),
         result => result,

@@ -1,8 +1,8 @@
 //! The controls round the plots.
 //!
 //! - `controls` is the toolbar along the top, which begins with the `menus`.
-//! - `sidebar` is on the left. Its tabs are `build`, `survey` and `interpret`, and `problems` lists
-//!   the scene's errors and warnings below them.
+//! - `sidebar` is on the left. Its tabs are `build`, `survey`, `interpret` and `invert`, and
+//!   `problems` lists the scene's errors and warnings below them.
 //! - `inspector` edits the item that is selected in the Build tab, by way of `domain`, `shape`,
 //!   `antenna` and `material`. `hyperbola` is the part of the Interpret tab that measures a
 //!   velocity.
@@ -17,6 +17,7 @@ mod domain;
 mod hyperbola;
 mod inspector;
 mod interpret;
+mod invert;
 mod material;
 mod measured;
 mod menus;

@@ -10,10 +10,11 @@ use crate::app::state::{App, Tab};
 use crate::base::diagnostic::plain_text;
 
 /// Each tab and its label, from left to right.
-const TABS: [(Tab, &str); 3] = [
+const TABS: [(Tab, &str); 4] = [
     (Tab::Build, "Build"),
     (Tab::Survey, "Survey"),
     (Tab::Interpret, "Interpret"),
+    (Tab::Invert, "Invert"),
 ];
 /// The height of a tab's button, in points.
 const TAB_HEIGHT: f32 = 24.0;
@@ -50,6 +51,7 @@ impl App {
                 Tab::Build => self.build_ui(ui),
                 Tab::Survey => self.survey_ui(ui),
                 Tab::Interpret => self.interpret_ui(ui),
+                Tab::Invert => self.invert_ui(ui),
             });
     }
 
@@ -83,6 +85,7 @@ impl App {
             Tab::Build => document.is_some(),
             Tab::Survey => document.is_some_and(|document| document.scene.has_radar()),
             Tab::Interpret => self.radargram.picture.is_some() || document.is_none(),
+            Tab::Invert => self.has_radargram_to_plot() || self.inversion.is_some(),
         }
     }
 
@@ -100,6 +103,8 @@ impl App {
     fn tab_buttons_ui(&mut self, ui: &mut Ui, open_tab: Tab) {
         ui.columns(TABS.len(), |columns| {
             for (ui, (tab, label)) in columns.iter_mut().zip(TABS) {
+                ui.spacing_mut().button_padding.x = 0.0;
+                ui.spacing_mut().icon_spacing = 0.0;
                 let button = Button::new((Atom::grow(), label, Atom::grow()))
                     .selected(tab == open_tab)
                     .min_size(vec2(ui.available_width(), TAB_HEIGHT));

@@ -42,6 +42,9 @@ impl App {
     /// Draws the plots in all the space that is left. The upper row has the field and the kernel
     /// overlay. The lower row has the radargram and the A-scan, or else the probes' readings.
     pub(in crate::app) fn plots_ui(&mut self, ui: &mut Ui) {
+        if self.inversion_plots_ui(ui) {
+            return;
+        }
         if self.playback.is_none() && self.document.is_some() {
             let text = if self.is_opening {
                 "Preparing the scene…"

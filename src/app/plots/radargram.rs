@@ -281,6 +281,7 @@ impl App {
     /// point's time.
     fn replay_to_echo(&mut self, bscan: &Bscan, [place, time]: [f64; 2]) {
         self.radargram.clicked_column = Some(bscan.column_at(place).index);
+        self.radargram.clicked_time = Some(time + bscan.start);
         if let Some(playback) = self.wave_playback() {
             let step = ((time + bscan.start) / playback.info.timeline.time_step).round() as usize;
             let trace = bscan.column_at(place).shot;

@@ -8,6 +8,7 @@ use image::imageops::thumbnail;
 
 use super::document::Document;
 use super::history::History;
+use super::inversion::{InversionView, SensitivityView};
 use super::jobs::Jobs;
 use super::performance::Performance;
 use super::playback::Playback;
@@ -18,8 +19,9 @@ use super::velocities::GatherVelocities;
 use crate::app::files::{Files, LoadKind};
 use crate::app::theme::{self, colour_image};
 use crate::app::workers::{
-    Command, Event, Frame, Job, JobEvent, JobId, JobOutput, Notice, OpenReason, OpenRequest,
-    ProcessingRequest, SimulationInfo, TimeLapse, Workers,
+    Command, Event, Frame, InversionHandle, InversionSubject, Job, JobEvent, JobId, JobKind,
+    JobOutput, Notice, OpenReason, OpenRequest, OtherRun, ProcessingRequest, SimulationInfo,
+    TimeLapse, Workers,
 };
 use crate::base::diagnostic::Item;
 use crate::base::precision::Precision;
@@ -59,6 +61,9 @@ pub struct App {
     pub time_lapse: Option<TimeLapse<TextureHandle>>,
     /// The latest velocity analysis.
     pub velocities: Option<GatherVelocities>,
+    pub inversion: Option<InversionView>,
+    /// The sensitivity of an arrival, until the user closes it or the scene changes.
+    pub sensitivity: Option<SensitivityView>,
     /// The title that the window was last given.
     pub title: String,
 }
@@ -83,6 +88,7 @@ impl Drop for App {
     /// nobody would see.
     fn drop(&mut self) {
         self.jobs.cancel_unless_exporting();
+        self.inversion = None;
     }
 }
 
@@ -111,6 +117,8 @@ impl App {
             jobs: Jobs::default(),
             time_lapse: None,
             velocities: None,
+            inversion: None,
+            sensitivity: None,
             title: String::new(),
         };
         app.show_input(input.with_kept_traces(precision), LoadKind::Open);
@@ -207,6 +215,7 @@ impl App {
         self.revision += 1;
         self.jobs.cancel_unless_exporting();
         self.time_lapse = None;
+        self.sensitivity = None;
         self.is_opening = scene.is_some();
         if stored_traces.is_some() {
             self.radargram.await_stored_traces();
@@ -261,8 +270,28 @@ impl App {
         if let Some(ticket) = self.jobs.begin(job.kind(), self.revision) {
             self.message
                 .take_if(|message| matches!(message, Message::Notice(_)));
+            if let Some(inversion) = &mut self.inversion
+                && job.kind() == JobKind::Benchmark
+            {
+                inversion.set_paused(true);
+            }
             self.workers.send(Command::StartJob { job, ticket });
         }
+    }
+
+    pub fn start_inversion(&mut self, subject: InversionSubject) {
+        let mut inputs = vec![self.source.clone()];
+        let other_run = self
+            .radargram
+            .processed()
+            .and_then(|shown| shown.other_run.as_ref());
+        if let Some(OtherRun::File(path, _)) = other_run {
+            inputs.push(path.clone());
+        }
+        let (handle, request) = InversionHandle::new(subject, self.settings.inversion.clone());
+        self.inversion = Some(InversionView::new(handle, inputs));
+        self.message = None;
+        self.workers.send(Command::Invert(Box::new(request)));
     }
 
     /// Takes in all that the threads have sent since the last frame.
@@ -278,6 +307,8 @@ impl App {
         if let Some(frame) = frame {
             self.show_frame(context, frame);
         }
+        self.inversion
+            .take_if(|inversion| !inversion.refresh(context));
     }
 
     /// `frame` is waiting to be shown. It is dropped if the event may have made it out of date.
@@ -360,6 +391,9 @@ impl App {
                 let figure = time_lapse_texture(context, &figure);
                 self.time_lapse = Some(TimeLapse { figure, changes });
                 self.plots.show_radargrams_of_time_lapse = true;
+            }
+            Ok(JobOutput::Sensitivity(sensitivity)) => {
+                self.sensitivity = Some(SensitivityView::new(context, sensitivity));
             }
             Err(error) => self.show_failure(error),
         }

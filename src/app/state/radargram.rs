@@ -43,6 +43,8 @@ pub struct RadargramView {
     pub pinned: Vec<Ascan>,
     /// The trace that was last clicked, as an index into the whole line.
     pub clicked_column: Option<usize>,
+    /// The time that was last clicked, in seconds on the simulation's clock.
+    pub clicked_time: Option<f64>,
     /// Whether a pick has just been added or fitted, so that its controls should scroll into view.
     pub is_pick_new: bool,
     /// The pick that was last fitted, and what is doubtful about it.
@@ -108,6 +110,7 @@ impl RadargramView {
             show_outlines: true,
             pinned: Vec::new(),
             clicked_column: None,
+            clicked_time: None,
             is_pick_new: false,
             doubts: None,
         }

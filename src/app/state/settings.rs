@@ -1,5 +1,7 @@
 //! The user's choices that stay when another scene is opened.
 
+use crate::inversion::InversionOptions;
+
 /// How the simulation is played and shown.
 pub struct Settings {
     /// The speed of play, as a multiple of the normal speed.
@@ -16,6 +18,8 @@ pub struct Settings {
     pub show_active_blocks: bool,
     pub show_shortcuts: bool,
     pub tab: Tab,
+    /// The options of the next inversion.
+    pub inversion: InversionOptions,
 }
 
 /// A page of the sidebar.
@@ -24,6 +28,7 @@ pub enum Tab {
     Build,
     Survey,
     Interpret,
+    Invert,
 }
 
 impl Default for Settings {
@@ -38,6 +43,7 @@ impl Default for Settings {
             show_active_blocks: false,
             show_shortcuts: false,
             tab: Tab::Build,
+            inversion: InversionOptions::default(),
         }
     }
 }

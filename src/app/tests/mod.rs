@@ -10,6 +10,7 @@ mod echoes;
 mod editing;
 mod files;
 mod interpreting;
+mod inverting;
 mod jobs;
 mod keeping;
 mod kernels;

@@ -111,9 +111,19 @@ impl Axes {
     pub fn left_axis(&self, ui: &Ui, name: &str, unit: f64) {
         let low = self.up[0].min(self.up[1]) / unit;
         let high = self.up[0].max(self.up[1]) / unit;
+        let marks = ticks(low, high, self.rect.height() / VERTICAL_TICK_SPACING);
+        let in_values = |tick: Tick| Tick {
+            value: tick.value * unit,
+            ..tick
+        };
+        self.left_axis_with(ui, name, marks.into_iter().map(in_values));
+    }
+
+    /// Does the same as [`Self::left_axis`], with these ticks.
+    pub fn left_axis_with(&self, ui: &Ui, name: &str, ticks: impl Iterator<Item = Tick>) {
         let mut widest: f32 = 0.0;
-        for Tick { value, label } in ticks(low, high, self.rect.height() / VERTICAL_TICK_SPACING) {
-            let position = self.screen_from_value([self.across[0], value * unit]);
+        for Tick { value, label } in ticks {
+            let position = self.screen_from_value([self.across[0], value]);
             let width = draw_tick(ui, position, Vec2::LEFT, Align2::RIGHT_CENTER, &label);
             widest = widest.max(width);
         }

@@ -1,10 +1,12 @@
-//! The long jobs: how they are told apart, how they report, and the time-lapse.
+//! The long jobs: how they are told apart, how they report, and the work of those that have a
+//! thread.
 
-use image::RgbaImage;
+use std::ops::ControlFlow;
 
 use super::channels::{WindowSender, catch_failure};
 use super::messages::{Event, JobEvent, JobOutput, JobTicket, TimeLapse};
 use crate::base::error::{Error, Result};
+use crate::inversion::Arrival;
 use crate::model::PreparedScene;
 use crate::render::{survey_changes, time_lapse_figure};
 use crate::simulation::{Context, DiffusionSimulation};
@@ -54,14 +56,27 @@ pub(super) fn time_lapse(
     scene: &PreparedScene,
     context: &Context,
     job: &JobSender,
-) -> Result<TimeLapse<RgbaImage>> {
+) -> Result<JobOutput> {
     let mut simulation = DiffusionSimulation::new(context, scene)?;
     let last_survey = simulation.survey_steps().into_iter().max().unwrap_or(0);
     let epochs = simulation.run_with_progress(last_survey, &mut |done| job.progress(done))?;
     let figure = time_lapse_figure(scene, &epochs)
         .ok_or_else(|| Error::Request("a time-lapse needs a receiver".to_owned()))?;
-    Ok(TimeLapse {
-        figure,
-        changes: survey_changes(scene, &epochs),
-    })
+    let changes = survey_changes(scene, &epochs);
+    Ok(JobOutput::TimeLapse(TimeLapse { figure, changes }))
+}
+
+pub(super) fn sensitivity(
+    arrival: Arrival,
+    scene: &PreparedScene,
+    context: &Context,
+    job: &JobSender,
+) -> Result<JobOutput> {
+    let job = job.clone();
+    let context = context.with_progress(move |done| match job.progress(done as f32) {
+        Ok(()) => ControlFlow::Continue(()),
+        Err(_) => ControlFlow::Break(()),
+    });
+    let sensitivity = arrival.sensitivity(&context, scene.scene())?;
+    Ok(JobOutput::Sensitivity(sensitivity))
 }

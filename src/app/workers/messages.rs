@@ -8,8 +8,10 @@ use std::time::Duration;
 use image::RgbaImage;
 use indexmap::IndexMap;
 
+use super::inversion_link::InversionRequest;
 use super::roofline::Roofline;
 use crate::base::diagnostic::Diagnostic;
+use crate::base::error::Error;
 use crate::bench::{Benchmark, Cancellation, Report};
 use crate::engine::profile::KernelProfile;
 use crate::engine::{Device, Kernel, Remark};
@@ -17,11 +19,12 @@ use crate::format::export::Export;
 use crate::format::field::ReadOptions;
 use crate::format::hdf5::Instant;
 use crate::grid::Component;
+use crate::inversion::{Arrival, ArrivalSensitivity};
 use crate::model::PreparedScene;
 use crate::processing::{Agreement, Bscan, Ground, PipeFit, ProcessingSettings, VelocityAnalysis};
 use crate::render::{ColourScale, FieldPicture, Framing, LegendEntry};
 use crate::scene::{Hyperbola, Scene, Table, Timeline};
-use crate::simulation::{Quantity, WavePart};
+use crate::simulation::{Context, Quantity, WavePart};
 use crate::traces::{Trace, TraceSet};
 
 /// What the window asks of the worker thread.
@@ -65,6 +68,8 @@ pub enum Command {
         job: Job,
         ticket: JobTicket,
     },
+    /// Pauses the wave, and starts an inversion on the worker's device.
+    Invert(Box<InversionRequest>),
     /// Saves the fields in a new file, once the simulation has reached any step that it is on its
     /// way to.
     SaveSnapshot {
@@ -104,6 +109,8 @@ pub enum Job {
     Benchmark(Benchmark),
     /// Scans the wet ground of a diffusion scene at each of the scene's times.
     TimeLapse,
+    /// Finds how the time of an arrival depends on the scene's ground.
+    Sensitivity(Arrival),
 }
 
 impl Job {
@@ -111,6 +118,7 @@ impl Job {
         match self {
             Self::Benchmark(_) => JobKind::Benchmark,
             Self::TimeLapse => JobKind::TimeLapse,
+            Self::Sensitivity(_) => JobKind::Sensitivity,
         }
     }
 }
@@ -120,6 +128,7 @@ impl Job {
 pub enum JobKind {
     Benchmark,
     TimeLapse,
+    Sensitivity,
     Export,
 }
 
@@ -128,6 +137,7 @@ impl fmt::Display for JobKind {
         f.write_str(match self {
             Self::Benchmark => "benchmark",
             Self::TimeLapse => "time-lapse",
+            Self::Sensitivity => "sensitivity",
             Self::Export => "export",
         })
     }
@@ -158,6 +168,7 @@ pub enum JobEvent {
 pub enum JobOutput {
     Report(Box<Report>),
     TimeLapse(TimeLapse<RgbaImage>),
+    Sensitivity(ArrivalSensitivity),
     /// This file has been written.
     File(PathBuf),
 }
@@ -396,6 +407,11 @@ pub enum ProcessingRequest {
     KeepTraces { revision: u64, scene_file: PathBuf },
     /// Sets the run that this one and later ones can be compared with.
     SetOtherRun(OtherRun),
+    /// Inverts on a thread of its own, with the worker's device or the error of opening that.
+    Invert {
+        request: Box<InversionRequest>,
+        context: Result<Context, Error>,
+    },
 }
 
 /// Where the run that is compared with comes from.

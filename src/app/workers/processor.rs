@@ -1,5 +1,5 @@
 //! The processor thread. It keeps the scan's traces, processes them into pictures, and starts
-//! exports.
+//! exports and inversions.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 use image::RgbaImage;
 
 use super::channels::{WindowSender, receive_all};
+use super::inversion::{Problem, invert};
+use super::inversion_link::InversionRequest;
 use super::job::JobSender;
 use super::messages::{
     BscanPicture, Event, JobOutput, JobTicket, OtherRun, ProcessedRadargram, ProcessingRequest,
@@ -24,13 +26,11 @@ use crate::format::field::ReadOptions;
 use crate::format::{Input, keep_traces, scene_of_line};
 use crate::model::PreparedScene;
 use crate::processing::{Bscan, Dataset, Processed, ProcessingSettings, TraceChoice};
-use crate::render::ColourScale;
+use crate::render::{ColourScale, LARGEST_IMAGE};
 use crate::scene::{Hyperbola, Point};
-use crate::simulation::{LazyContext, Options};
+use crate::simulation::{Context, LazyContext, Options};
 use crate::traces::{Radargram, Shard, Trace, TraceSet};
 
-/// The most pixels along a side of the picture. Every graphics driver takes a texture this large.
-const LARGEST_IMAGE: usize = 2048;
 /// The shortest wait between pictures of a scan that is under way.
 const SHORTEST_REST: Duration = Duration::from_millis(60);
 /// While a scan is under way, the processor rests this many times as long as it has worked. So it
@@ -48,7 +48,8 @@ pub(super) struct Processor {
     /// The run that can be compared with, and where it comes from. It outlasts the scene.
     other: Option<(OtherRun, Arc<Dataset>)>,
     settings: ProcessingSettings,
-    exports: Vec<JoinHandle<()>>,
+    /// The threads that write files or invert.
+    threads: Vec<JoinHandle<()>>,
     /// When to draw the next picture. It is `None` while the last one is up to date.
     redraw_at: Option<Instant>,
     /// Until then, new traces of an unfinished scan are not drawn.
@@ -65,14 +66,14 @@ impl Processor {
             dataset: None,
             other: None,
             settings: ProcessingSettings::default(),
-            exports: Vec::new(),
+            threads: Vec::new(),
             redraw_at: None,
             rest_until: Instant::now(),
         }
     }
 
     /// Works until the window and the worker have dropped their ends of the channel, and then
-    /// waits for the exports that are under way.
+    /// waits for the threads that it has started.
     pub fn run(mut self, receiver: &Receiver<ProcessingRequest>) {
         let window = self.window.clone();
         while let Some(requests) = receive_all(receiver, self.redraw_at) {
@@ -84,9 +85,9 @@ impl Processor {
                 window.attempt(|| self.process());
             }
         }
-        for export in self.exports {
+        for thread in self.threads {
             // If the thread panicked, the panic hook has already printed why.
-            let _ = export.join();
+            let _ = thread.join();
         }
     }
 
@@ -135,6 +136,9 @@ impl Processor {
                 scene_file,
             } => self.start_keeping_traces(revision, scene_file),
             ProcessingRequest::SetOtherRun(run) => self.set_other_run(run)?,
+            ProcessingRequest::Invert { request, context } => {
+                self.start_inversion(*request, context);
+            }
         }
         Ok(())
     }
@@ -327,8 +331,8 @@ impl Processor {
             ticket,
             window: self.window.clone(),
         };
-        self.exports.retain(|thread| !thread.is_finished());
-        self.exports.push(std::thread::spawn(move || {
+        self.threads.retain(|thread| !thread.is_finished());
+        self.threads.push(std::thread::spawn(move || {
             let source = ExportSource {
                 scene: scene.as_ref(),
                 dataset: dataset.as_ref(),
@@ -342,6 +346,18 @@ impl Processor {
         }));
     }
 
+    fn start_inversion(&mut self, request: InversionRequest, context: Result<Context>) {
+        let dataset = self.dataset().cloned();
+        let scene = self.scene.clone();
+        let settings = self.settings.clone();
+        let window = self.window.clone();
+        self.threads.push(std::thread::spawn(move || {
+            let problem = dataset
+                .and_then(|open| Problem::new(&request.subject, &open, scene.as_ref(), &settings));
+            invert(problem, context, &request, &window);
+        }));
+    }
+
     /// Starts a thread that writes the traces beside a scene's file, if they are of this revision.
     fn start_keeping_traces(&mut self, revision: u64, scene_file: PathBuf) {
         let (Some(scene), Some(dataset)) = (self.scene.clone(), &self.dataset) else {
@@ -352,7 +368,7 @@ impl Processor {
         }
         let traces = dataset.trace_set.clone();
         let window = self.window.clone();
-        self.exports.push(std::thread::spawn(move || {
+        self.threads.push(std::thread::spawn(move || {
             window.attempt(|| {
                 keep_traces(&scene_file, &scene, Arc::unwrap_or_clone(traces)).map_err(|why| {
                     Error::Request(format!("the scene was saved, but not its traces: {why}"))

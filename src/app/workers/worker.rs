@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::channels::{WindowSender, receive_all, without_superseded_edits};
-use super::job::{JobSender, time_lapse};
+use super::job::{JobSender, sensitivity, time_lapse};
 use super::live_scan::LiveScan;
 use super::messages::{
     Command, Event, FieldView, Frame, Job, JobOutput, JobTicket, Notice, OpenReason, OpenRequest,
@@ -45,8 +45,8 @@ pub(super) struct Worker {
     scanned: Option<Fingerprints>,
     cache: ScanCache,
     is_scan_paused: bool,
-    /// The thread of the latest time-lapse.
-    time_lapse: Option<JoinHandle<()>>,
+    /// The thread of the latest job that had one.
+    job_thread: Option<JoinHandle<()>>,
 }
 
 impl Worker {
@@ -76,7 +76,7 @@ impl Worker {
             scanned: None,
             cache: ScanCache::default(),
             is_scan_paused: false,
-            time_lapse: None,
+            job_thread: None,
         }
     }
 
@@ -112,7 +112,7 @@ impl Worker {
                 self.stop_scan();
             }
         }
-        if let Some(thread) = self.time_lapse {
+        if let Some(thread) = self.job_thread {
             // If the thread panicked, the panic hook has already printed why.
             let _ = thread.join();
         }
@@ -140,6 +140,11 @@ impl Worker {
             (Command::PauseScan, _) => self.is_scan_paused = true,
             (Command::ForgetScans, _) => self.cache = ScanCache::default(),
             (Command::StartJob { job, ticket }, _) => self.start_job(job, ticket),
+            (Command::Invert(request), _) => {
+                transport.pause();
+                let context = self.job_context();
+                self.send_to_processor(ProcessingRequest::Invert { request, context });
+            }
             // The other commands need a simulation.
             (_, None) => {}
             (Command::Play, Some(session)) => {
@@ -207,8 +212,8 @@ impl Worker {
         Ok(())
     }
 
-    /// A time-lapse gets a thread of its own. A benchmark runs on this one, so that no command,
-    /// step or scan can share the device with it.
+    /// A benchmark runs on this thread, so that no command, step or scan can share the device with
+    /// it. Any other job gets a thread of its own.
     fn start_job(&mut self, job: Job, ticket: JobTicket) {
         self.transport.pause();
         if self.variant_to_scan().is_some() {
@@ -228,16 +233,24 @@ impl Worker {
                     Ok(JobOutput::Report(Box::new(report)))
                 });
             }
-            Job::TimeLapse => {
-                // The thread reports these errors, because every job must tell of its end.
-                let scene = self.scene_for(&sender);
-                let context = self.job_context();
-                self.time_lapse = Some(thread::spawn(move || {
-                    sender
-                        .run(|| time_lapse(&scene?, &context?, &sender).map(JobOutput::TimeLapse));
-                }));
-            }
+            Job::TimeLapse => self.spawn_job(sender, time_lapse),
+            Job::Sensitivity(arrival) => self.spawn_job(sender, move |scene, context, job| {
+                sensitivity(arrival, scene, context, job)
+            }),
         }
+    }
+
+    fn spawn_job(
+        &mut self,
+        sender: JobSender,
+        work: impl FnOnce(&PreparedScene, &Context, &JobSender) -> Result<JobOutput> + Send + 'static,
+    ) {
+        // The thread reports these errors, because every job must tell of its end.
+        let scene = self.scene_for(&sender);
+        let context = self.job_context();
+        self.job_thread = Some(thread::spawn(move || {
+            sender.run(|| work(&scene?, &context?, &sender));
+        }));
     }
 
     fn job_context(&self) -> Result<Context> {

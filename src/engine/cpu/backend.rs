@@ -7,6 +7,7 @@ use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use super::device::Cpu;
 use super::diffusion::CpuDiffusion;
+use super::gradient::CpuGradient;
 use super::wave::CpuWave;
 use crate::base::error::Result;
 use crate::base::host_memory::free_host_memory;
@@ -16,6 +17,7 @@ use crate::engine::backend::{Backend, BatchDemand, MemoryKind, Property};
 use crate::engine::batch::BatchCapacity;
 use crate::engine::device::Device;
 use crate::engine::diffusion::DiffusionEngine;
+use crate::engine::gradient::{GradientCapacity, GradientEngine};
 use crate::engine::kernel::Kernel;
 use crate::engine::overrides::Overrides;
 use crate::engine::wave::WaveEngine;
@@ -99,6 +101,19 @@ impl Backend for Cpu {
         Ok(match precision {
             Precision::Single => Box::new(CpuWave::<f32>::new(self, model, capacity.channels)),
             Precision::Double => Box::new(CpuWave::<f64>::new(self, model, capacity.channels)),
+        })
+    }
+
+    fn gradient_engine(
+        self: Arc<Self>,
+        model: &Arc<Model>,
+        precision: Precision,
+        capacity: GradientCapacity,
+        _: Overrides,
+    ) -> Result<Box<dyn GradientEngine>> {
+        Ok(match precision {
+            Precision::Single => Box::new(CpuGradient::<f32>::new(self, model, capacity)),
+            Precision::Double => Box::new(CpuGradient::<f64>::new(self, model, capacity)),
         })
     }
 

@@ -7,6 +7,7 @@ mod cell;
 mod device;
 mod diffusion;
 mod flush;
+mod gradient;
 mod nonzero;
 #[cfg(feature = "window")]
 mod peak;

@@ -154,6 +154,16 @@ impl<T: Real> CpuWave<T> {
             shots: Vec::new(),
         }
     }
+
+    /// One shot's state.
+    pub fn state(&self, shot: usize) -> &[T] {
+        self.shots[shot].state()
+    }
+
+    /// The number of shots in the batch.
+    pub fn shots(&self) -> usize {
+        self.shots.len()
+    }
 }
 
 impl<T: Real> WaveEngine for CpuWave<T> {
@@ -173,7 +183,7 @@ impl<T: Real> WaveEngine for CpuWave<T> {
             let tables = self.models.par_iter().map(|model| Tables::new(model));
             self.tables = self.cpu.pool.install(|| tables.collect());
         }
-        self.waves = batch.waveforms().collect();
+        self.waves = Vec::from_iter(batch.waveforms().chunks(self.steps).map(<[T]>::to_vec));
         for shot in batch.shots {
             self.shots
                 .push(ShotState::at_rest(shot, &self.layout, self.steps));

@@ -21,11 +21,10 @@ impl<T: DeviceReal> BatchAntennas<T> {
     pub fn upload(gpu: &Gpu, batch: &Batch, rows: usize) -> Result<Self> {
         let antennas = batch.shots.iter().flat_map(|shot| &shot.antennas);
         let cells = Vec::from_iter(antennas.map(DeviceAntenna::from));
-        let waveforms: Vec<T> = batch.waveforms().flatten().collect();
         Ok(Self {
             cells: gpu.upload(&cells)?,
             row_starts: gpu.upload(&batch.row_starts(rows))?,
-            waveforms: gpu.upload(&waveforms)?,
+            waveforms: gpu.upload(&batch.waveforms())?,
         })
     }
 }

@@ -153,10 +153,66 @@ arguments! {
         batch: DeviceGrid<T>,
         patches: Address<Patch>,
         exchange: Exchange<T>,
+        frames: DeviceFrames<T>,
         states: Address<T>,
         first_shot: i32,
         step: i32,
         steps: i32,
+    }
+}
+
+/// The frames that a pass of `resident` meets. It matches `Frames` in kernels/patch_frames.cuh.
+#[repr(C)]
+pub(super) struct DeviceFrames<T> {
+    pub first_slot: Address<T>,
+    pub sums: Address<T>,
+    pub slot_stride: i64,
+    pub first_step: i32,
+    pub interval: i32,
+    pub end_step: i32,
+}
+
+impl<T> DeviceFrames<T> {
+    /// For a pass that meets none.
+    pub fn none() -> Self {
+        Self {
+            first_slot: Address::null(),
+            sums: Address::null(),
+            slot_stride: 0,
+            first_step: 0,
+            interval: 1,
+            end_step: 0,
+        }
+    }
+}
+
+arguments! {
+    /// The arguments of `keep_frame` in kernels/frames.cu.
+    pub(super) struct KeepArguments<T> {
+        grid: DeviceGrid<T>,
+        states: Address<T>,
+        frames: Address<T>,
+    }
+}
+
+arguments! {
+    /// The arguments of `correlate` in kernels/frames.cu.
+    pub(super) struct CorrelateArguments<T> {
+        grid: DeviceGrid<T>,
+        states: Address<T>,
+        frames: Address<T>,
+        sums: Address<T>,
+        sum: i32,
+    }
+}
+
+arguments! {
+    /// The arguments of `add_up` in kernels/frames.cu.
+    pub(super) struct AddUpArguments<T> {
+        sums: Address<T>,
+        totals: Address<f64>,
+        len: i64,
+        shots: i32,
     }
 }
 
@@ -166,6 +222,7 @@ arguments! {
         grid: DeviceGrid<T>,
         traces: Address<T>,
         field: i32,
+        steps: i32,
         len: i64,
     }
 }
@@ -194,6 +251,8 @@ unsafe impl DeviceRepr for RowRange {}
 unsafe impl DeviceRepr for Skipping {}
 // SAFETY: it is `repr(C)`, holds only numbers, and matches `Exchange` in kernels/exchange.cuh.
 unsafe impl<T> DeviceRepr for Exchange<T> {}
+// SAFETY: it is `repr(C)`, holds only numbers, and matches `Frames` in kernels/patch_frames.cuh.
+unsafe impl<T> DeviceRepr for DeviceFrames<T> {}
 // SAFETY: it is `repr(C)`, holds only numbers, and matches `Patch` in kernels/patch.cuh. It is only
 // ever copied to the device, so `duty` always holds one of its variants.
 unsafe impl DeviceRepr for Patch {}

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::cache::cache_folder;
 use super::device::Gpu;
 use super::diffusion::{self, CudaDiffusion};
+use super::gradient::CudaGradient;
 use super::plan::Strategy;
 use super::wave::CudaWave;
 use crate::base::error::Result;
@@ -15,6 +16,7 @@ use crate::engine::backend::{Backend, BatchDemand, MemoryKind, Property};
 use crate::engine::batch::BatchCapacity;
 use crate::engine::device::Device;
 use crate::engine::diffusion::DiffusionEngine;
+use crate::engine::gradient::{GradientCapacity, GradientEngine};
 use crate::engine::kernel::Kernel;
 use crate::engine::overrides::Overrides;
 use crate::engine::wave::WaveEngine;
@@ -113,6 +115,23 @@ impl Backend for Gpu {
         Ok(match precision {
             Precision::Single => Box::new(CudaWave::<f32>::new(self, model, capacity, overrides)?),
             Precision::Double => Box::new(CudaWave::<f64>::new(self, model, capacity, overrides)?),
+        })
+    }
+
+    fn gradient_engine(
+        self: Arc<Self>,
+        model: &Arc<Model>,
+        precision: Precision,
+        capacity: GradientCapacity,
+        overrides: Overrides,
+    ) -> Result<Box<dyn GradientEngine>> {
+        Ok(match precision {
+            Precision::Single => {
+                Box::new(CudaGradient::<f32>::new(self, model, capacity, overrides)?)
+            }
+            Precision::Double => {
+                Box::new(CudaGradient::<f64>::new(self, model, capacity, overrides)?)
+            }
         })
     }
 

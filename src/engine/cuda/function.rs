@@ -59,6 +59,10 @@ impl<T> Address<T> {
         Self(buffer.device_ptr(buffer.stream()).0, PhantomData)
     }
 
+    pub fn null() -> Self {
+        Self(0, PhantomData)
+    }
+
     /// The address of one of a buffer's elements.
     pub fn of_element(buffer: &CudaSlice<T>, index: usize) -> Self {
         let element = buffer.slice(index..=index);

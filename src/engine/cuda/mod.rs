@@ -8,6 +8,7 @@ mod cache;
 mod device;
 mod diffusion;
 mod function;
+mod gradient;
 mod nvrtc;
 mod nvrtc_choice;
 mod nvrtc_search;

@@ -50,6 +50,8 @@ pub(super) struct Specialisation {
     pub media: usize,
     /// Whether the shots of a batch have different ground.
     pub has_many_models: bool,
+    /// Whether `resident` can keep and correlate the frames of a gradient.
+    pub has_frames: bool,
 }
 
 impl Specialisation {
@@ -80,17 +82,24 @@ impl Specialisation {
         let files = [
             kernel_file!("patch.cuh"),
             kernel_file!("exchange.cuh"),
+            kernel_file!("patch_frames.cuh"),
             kernel_file!("resident.cu"),
         ];
         self.program("resident", &files)
             .define("PATCH_ROWS", shape.rows)
             .define("EDGES_STRIDE", shape.edges_stride)
             .define("THREADS", thread_limit)
+            .define("FRAMES", self.has_frames)
     }
 
     /// The program that reduces a field to pixels.
     pub fn view_program(&self) -> Program {
         self.program("view", &[kernel_file!("view.cu")])
+    }
+
+    /// The program that keeps and correlates frames between passes.
+    pub fn frames_program(&self) -> Program {
+        self.program("frames", &[kernel_file!("frames.cu")])
     }
 
     /// The program that gathers one field's traces.

@@ -8,7 +8,7 @@ use cudarc::driver::sys::CUdevice_attribute::{
     CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR,
 };
 
-use super::arguments::{DeviceGrid, DeviceReal, Exchange, ResidentArguments};
+use super::arguments::{DeviceFrames, DeviceGrid, DeviceReal, Exchange, ResidentArguments};
 use super::device::Gpu;
 use super::function::{Address, Function};
 use super::plan::Specialisation;
@@ -84,7 +84,8 @@ impl<T: DeviceReal> ResidentKernel<T> {
         })
     }
 
-    /// Queues one pass for `shots` shots, as many at a time as the GPU holds.
+    /// Queues one pass for `shots` shots, as many at a time as the GPU holds. `frames` gives the
+    /// frames that the pass meets.
     pub fn launch(
         &mut self,
         gpu: &Gpu,
@@ -92,6 +93,7 @@ impl<T: DeviceReal> ResidentKernel<T> {
         states: &mut CudaSlice<T>,
         shots: usize,
         steps: &Range<usize>,
+        frames: impl Fn() -> DeviceFrames<T>,
     ) -> Result<()> {
         let partition = &self.partition;
         let rounds = steps.len().div_ceil(partition.halo);
@@ -107,6 +109,7 @@ impl<T: DeviceReal> ResidentKernel<T> {
                     blocks: partition.spans.each_ref().map(|spans| spans.len() as i32),
                     halo: partition.halo as i32,
                 },
+                frames: frames(),
                 states: Address::of(states),
                 first_shot: first_shot as i32,
                 step: steps.start as i32,
@@ -118,7 +121,8 @@ impl<T: DeviceReal> ResidentKernel<T> {
             ];
             // SAFETY: `grid` describes live buffers of the engine, which keeps the steps within the
             // time window. The patches, the mailboxes and the shared memory were sized for this
-            // partition, and the kernel tests each patch against the grid.
+            // partition, and the kernel tests each patch against the grid. Any frames were sized
+            // for this batch.
             unsafe { self.function.launch_cooperative(gpu, blocks, &arguments) }?;
             self.rounds += rounds as u64;
         }

@@ -53,6 +53,12 @@ impl<T: DeviceReal> Tables<T> {
         })
     }
 
+    /// Whether the kernels that were compiled for other tables can read these.
+    pub fn has_format_of(&self, other: &Self) -> bool {
+        let format = |tables: &Self| (tables.storage, tables.most_media, tables.models.len() > 1);
+        format(self) == format(other)
+    }
+
     /// The pairs of `keep` and `gain` that each model has.
     pub fn updates_per_model(&self) -> usize {
         self.updates.len() / (2 * self.models.len())

@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 
 use super::arguments::{
-    GatherArguments, InPlaceArguments, ResidentArguments, TiledArguments, ViewArguments,
+    AddUpArguments, CorrelateArguments, GatherArguments, InPlaceArguments, KeepArguments,
+    ResidentArguments, TiledArguments, ViewArguments,
 };
 use super::diffusion::{self, BlockedArguments, StepArguments};
 use super::function::Arguments;
@@ -59,6 +60,7 @@ fn specialisation(size: usize) -> Specialisation {
         storage: MediaStorage::Indexed { id_bytes: 1 },
         media: 10,
         has_many_models: false,
+        has_frames: false,
     }
 }
 
@@ -244,6 +246,10 @@ fn each_function_takes_the_arguments_of_its_own_type_and_of_no_other() {
     let resident = wave.resident_program(PatchShape::of(&wave.layout).unwrap(), 512);
     assert_eq!(types(&resident, "resident"), [false, false, true]);
     assert!(ViewArguments::<f32>::suit(&wave.view_program(), "view"));
+    let frames = wave.frames_program();
+    assert!(KeepArguments::<f32>::suit(&frames, "keep_frame"));
+    assert!(CorrelateArguments::<f32>::suit(&frames, "correlate"));
+    assert!(AddUpArguments::<f32>::suit(&frames, "add_up"));
     let traces = wave.traces_program();
     assert!(GatherArguments::<f32>::suit(&traces, "gather_traces"));
 
@@ -351,6 +357,7 @@ fn nvrtc_compiles_every_variant() {
                         storage,
                         media,
                         has_many_models: turn % 2 == 1,
+                        has_frames: !magnetic,
                     };
                     programs.extend([
                         wave.in_place_program(),
@@ -358,6 +365,7 @@ fn nvrtc_compiles_every_variant() {
                         wave.blocked_program(wave.blocked_depth(1, None)),
                         wave.view_program(),
                         wave.traces_program(),
+                        wave.frames_program(),
                     ]);
                     programs.extend(
                         PatchShape::of(&layout).map(|shape| wave.resident_program(shape, 512)),

@@ -7,7 +7,9 @@ use std::sync::Arc;
 use cudarc::driver::{CudaSlice, DevicePtr};
 
 use super::antennas::BatchAntennas;
-use super::arguments::{DeviceGrid, DeviceReal, GatherArguments, InPlaceArguments, ViewArguments};
+use super::arguments::{
+    DeviceFrames, DeviceGrid, DeviceReal, GatherArguments, InPlaceArguments, ViewArguments,
+};
 use super::device::Gpu;
 use super::function::{Address, Function};
 use super::plan::{
@@ -47,6 +49,8 @@ pub(super) struct CudaWave<T> {
     layout: Layout,
     capacity: BatchCapacity,
     overrides: Overrides,
+    /// Whether it is one of the two waves of a gradient.
+    has_frames: bool,
     /// The multiprocessors that the launches are planned for.
     multiprocessors: usize,
     /// How `resident` divides a shot, or else why it cannot.
@@ -102,21 +106,61 @@ impl<T: DeviceReal> CudaWave<T> {
             layout,
             capacity,
             overrides,
+            has_frames: false,
             multiprocessors,
         })
     }
 
-    fn specialisation(&self) -> Specialisation {
+    /// The same engine, as one of the two waves of a gradient.
+    pub fn with_frames(self) -> Self {
+        Self {
+            has_frames: true,
+            ..self
+        }
+    }
+
+    /// The state of every shot, and the number of shots.
+    pub fn states(&self) -> (Address<T>, usize) {
+        (Address::of(&self.current), self.batch.len())
+    }
+
+    /// Takes these steps with `resident`. `frames` gives the frames that each pass meets.
+    pub fn advance_with_frames(
+        &mut self,
+        steps: Range<usize>,
+        frames: impl Fn(&Range<usize>) -> DeviceFrames<T>,
+    ) -> Result<()> {
+        assert!(
+            self.has_frames && steps.end <= self.model.samples,
+            "frames that the engine was not made for"
+        );
+        self.prepare(Kernel::Resident)?;
+        self.forget_zeros();
+        let grid = self.grid();
+        let shots = self.batch.len();
+        let Some(LoadedKernel::Resident(resident)) = self.kernels.get_mut(&Kernel::Resident) else {
+            unreachable!("it has been prepared");
+        };
+        for first in steps.clone().step_by(MOST_STEPS) {
+            let pass = first..(first + MOST_STEPS).min(steps.end);
+            let met = || frames(&pass);
+            resident.launch(&self.gpu, grid, &mut self.current, shots, &pass, met)?;
+        }
+        Ok(self.gpu.stream.synchronize()?)
+    }
+
+    pub fn specialisation(&self) -> Specialisation {
         Specialisation {
             layout: self.layout,
             storage: self.tables.storage,
             media: self.tables.most_media,
             has_many_models: self.tables.models.len() > 1,
+            has_frames: self.has_frames,
         }
     }
 
     /// The first argument of every wave kernel. It is valid until the next batch starts.
-    fn grid(&self) -> DeviceGrid<T> {
+    pub fn grid(&self) -> DeviceGrid<T> {
         let stream = &self.gpu.stream;
         let layout = &self.layout;
         DeviceGrid {
@@ -227,9 +271,12 @@ impl<T: DeviceReal> WaveEngine for CudaWave<T> {
         let gpu = &self.gpu;
         if !batch.has_models(&self.tables.models) {
             let storage = self.overrides.media_storage;
-            self.tables = Tables::new(gpu, batch.models(), &self.layout, storage)?;
+            let tables = Tables::new(gpu, batch.models(), &self.layout, storage)?;
             // The new tables may need other programs. The GPU keeps those that it has compiled.
-            self.kernels.clear();
+            if !tables.has_format_of(&self.tables) {
+                self.kernels.clear();
+            }
+            self.tables = tables;
         }
         gpu.stream.memset_zeros(&mut self.current)?;
         self.traces.restart(gpu, batch.len())?;
@@ -341,7 +388,8 @@ impl<T: DeviceReal> WaveEngine for CudaWave<T> {
             LoadedKernel::Resident(resident) => {
                 let mut timer = PassTimer::start(gpu, timing)?;
                 for steps in &passes {
-                    resident.launch(gpu, grid, &mut self.current, shots, steps)?;
+                    let states = &mut self.current;
+                    resident.launch(gpu, grid, states, shots, steps, DeviceFrames::none)?;
                     timer.mark()?;
                 }
                 timer.finish(passes.iter().map(|steps| whole_pass(all_cells, steps)))
@@ -361,8 +409,8 @@ impl<T: DeviceReal> WaveEngine for CudaWave<T> {
         let traces = traces.as_slice::<T>();
         let len = self.batch.len() * self.capacity.channels * steps;
         assert!(
-            steps == self.model.samples && traces.len() == len,
-            "not the whole of the batch's traces"
+            steps <= self.model.samples && traces.len() == len,
+            "not the traces of the whole batch"
         );
         let program = self.specialisation().traces_program();
         let function = Function::load(&self.gpu, &program, "gather_traces", GATHER_THREADS)?;
@@ -371,6 +419,7 @@ impl<T: DeviceReal> WaveEngine for CudaWave<T> {
             grid: self.grid(),
             traces: Address::of(&gathered),
             field: field as i32,
+            steps: steps as i32,
             len: len as i64,
         };
         let blocks = [len.div_ceil(GATHER_THREADS[0]), 1];

@@ -54,7 +54,7 @@ impl BatchAntennas {
             Role::Receiver { .. } => T::zero(),
         }));
         let waves_start = scales_start + inputs.len();
-        inputs.extend(batch.waveforms::<T>().flatten());
+        inputs.extend(batch.waveforms::<T>());
         let bytes = (scales_start + inputs.len()) * size_of::<T>();
         let signals = device.whole_buffer("the traces and waveforms", bytes)?;
         device.write(&signals, scales_start, &inputs)?;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::arrays::{ArrayKernel, ArraySet};
 use super::device::WgpuDevice;
 use super::diffusion::WgpuDiffusion;
+use super::gradient::WgpuGradient;
 use super::plan::{Specialisation, TilePath, is_in_place};
 use super::wave::WgpuWave;
 use crate::base::error::Result;
@@ -17,6 +18,7 @@ use crate::engine::backend::{Backend, BatchDemand, MemoryKind, Property};
 use crate::engine::batch::BatchCapacity;
 use crate::engine::device::Device;
 use crate::engine::diffusion::DiffusionEngine;
+use crate::engine::gradient::{GradientCapacity, GradientEngine};
 use crate::engine::kernel::Kernel;
 use crate::engine::overrides::Overrides;
 use crate::engine::wave::WaveEngine;
@@ -126,6 +128,23 @@ impl Backend for WgpuDevice {
         Ok(match precision {
             Precision::Single => Box::new(WgpuWave::<f32>::new(self, model, capacity, overrides)?),
             Precision::Double => Box::new(WgpuWave::<f64>::new(self, model, capacity, overrides)?),
+        })
+    }
+
+    fn gradient_engine(
+        self: Arc<Self>,
+        model: &Arc<Model>,
+        precision: Precision,
+        capacity: GradientCapacity,
+        overrides: Overrides,
+    ) -> Result<Box<dyn GradientEngine>> {
+        Ok(match precision {
+            Precision::Single => {
+                Box::new(WgpuGradient::<f32>::new(self, model, capacity, overrides)?)
+            }
+            Precision::Double => {
+                Box::new(WgpuGradient::<f64>::new(self, model, capacity, overrides)?)
+            }
         })
     }
 

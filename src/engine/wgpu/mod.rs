@@ -12,6 +12,7 @@ mod buffers;
 mod device;
 mod diffusion;
 mod function;
+mod gradient;
 mod integrity;
 mod launcher;
 #[cfg(feature = "window")]

@@ -20,6 +20,8 @@ fn programs(precision: Precision) -> Vec<Program> {
     let indexed = |id_bytes| MediaStorage::Indexed { id_bytes };
     let mut programs = vec![
         view::program(precision),
+        super::gradient::program(Tm, precision),
+        super::gradient::program(Te, precision),
         arrays::program(precision, 0.1),
         diffusion::program(precision, 1),
         diffusion::program(precision, 100_000),

@@ -120,6 +120,12 @@ impl<T: Real> WgpuWave<T> {
         }
     }
 
+    /// The uniform that describes the batch, its state, and the bands that divide the state.
+    pub fn state(&self) -> Result<(&Buffer, &Buffer, &[Band])> {
+        self.integrity.ensure_whole()?;
+        Ok((&self.grid, &self.current, &self.bands))
+    }
+
     fn download(&self, shot: usize) -> Result<Vec<T>> {
         self.integrity.ensure_whole()?;
         let len = self.layout.len();

@@ -21,22 +21,24 @@ const MEASUREMENT: &str = "measurement";
 
 pub(crate) fn save_without_scene(path: &Path, traces: &TraceSet) -> Result<()> {
     let staged = StagedHdf5::create(path)?;
-    staged.write(|file| {
-        file.set_text("Groundwave", env!("CARGO_PKG_VERSION"))?;
-        file.set_scalar("GroundwaveFormatVersion", FORMAT_VERSION)?;
-        file.set_text("gprMax", GPRMAX_VERSION)?;
-        file.set_text("Title", &plain_text(&traces.title))?;
-        file.set_scalar("Iterations", traces.samples() as i64)?;
-        file.set_scalar("dt", traces.time_step)?;
-        file.set_scalar("nrx", traces.receivers.len() as i64)?;
-        file.set_scalar("ntraces", traces.traces() as i64)?;
-        if let Some(measurement) = &traces.measurement {
-            write_measurement(&file.create_group(MEASUREMENT)?, measurement)?;
-        }
-        write_positions(file, "srcs/src1", &traces.source_positions)?;
-        write_receivers(file, traces)
-    })?;
+    staged.write(|file| write_without_scene(file, traces))?;
     staged.commit()
+}
+
+pub(super) fn write_without_scene(file: &File, traces: &TraceSet) -> hdf5::Result<()> {
+    file.set_text("Groundwave", env!("CARGO_PKG_VERSION"))?;
+    file.set_scalar("GroundwaveFormatVersion", FORMAT_VERSION)?;
+    file.set_text("gprMax", GPRMAX_VERSION)?;
+    file.set_text("Title", &plain_text(&traces.title))?;
+    file.set_scalar("Iterations", traces.samples() as i64)?;
+    file.set_scalar("dt", traces.time_step)?;
+    file.set_scalar("nrx", traces.receivers.len() as i64)?;
+    file.set_scalar("ntraces", traces.traces() as i64)?;
+    if let Some(measurement) = &traces.measurement {
+        write_measurement(&file.create_group(MEASUREMENT)?, measurement)?;
+    }
+    write_positions(file, "srcs/src1", &traces.source_positions)?;
+    write_receivers(file, traces)
 }
 
 fn write_measurement(group: &Group, measurement: &Measurement) -> hdf5::Result<()> {

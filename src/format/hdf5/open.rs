@@ -85,3 +85,9 @@ pub(super) fn open(path: &Path) -> Result<File> {
     }
     Ok(file)
 }
+
+/// The sources that each shot of a result has. It is 0 if the file does not say, or is no result.
+pub(crate) fn source_count(path: &Path) -> usize {
+    let file = open_checked(path).ok();
+    file.and_then(|file| file.scalar("nsrc")).unwrap_or(0)
+}

@@ -11,6 +11,12 @@ use crate::format::hdf5_file::{open_unchecked, utf8_name};
 use crate::format::paths::folder_of;
 use crate::format::staged::StagedFile;
 
+/// The attribute that marks a training set.
+pub(super) const TRAINING_SET_VERSION: &str = "GroundwaveTrainingSetVersion";
+/// What messages call the two kinds of output.
+const RESULT: &str = "a result";
+const TRAINING_SET: &str = "a training set";
+
 /// An HDF5 file that is being written. It takes its name only when it is committed.
 pub(super) struct StagedHdf5 {
     /// Declared first, so that the file is closed before it is removed.
@@ -19,9 +25,19 @@ pub(super) struct StagedHdf5 {
 }
 
 impl StagedHdf5 {
+    /// Begins a result, or another output that may replace one.
     pub fn create(path: &Path) -> Result<Self> {
+        Self::holding(RESULT, path)
+    }
+
+    /// Begins a training set, which may replace only another.
+    pub fn create_training_set(path: &Path) -> Result<Self> {
+        Self::holding(TRAINING_SET, path)
+    }
+
+    fn holding(kind: &str, path: &Path) -> Result<Self> {
         let staged = StagedFile::holding(Contents::Hdf5, path)?;
-        ensure_is_output(path)?;
+        ensure_is_output(path, kind)?;
         // Nobody else knows the temporary name, so HDF5 need not lock the file, which fails on some
         // network file systems. The buffers for data are turned off so that a write fails where it
         // is made, and not when its dataset is closed, which cannot report an error.
@@ -71,8 +87,9 @@ impl StagedHdf5 {
     }
 }
 
-/// Fails if there is an HDF5 file at `path` that neither Groundwave nor gprMax wrote as an output.
-fn ensure_is_output(path: &Path) -> Result<()> {
+/// Fails if there is an HDF5 file at `path` that is not an output of this kind, by Groundwave or
+/// by gprMax.
+fn ensure_is_output(path: &Path, kind: &str) -> Result<()> {
     // A file that cannot be opened is missing or damaged, so nothing is lost with it.
     let opened = fs::File::open(path).map(|bytes| open_unchecked(path, &bytes));
     let Ok(Ok(file)) = opened else {
@@ -82,12 +99,18 @@ fn ensure_is_output(path: &Path) -> Result<()> {
         .iter()
         .any(|name| file.attr(name).is_ok())
         || file.link_exists("rxs");
-    if file.link_exists("data") {
-        Err(refusal(path, "a geometry file", "a result"))
+    let existing = if file.link_exists("data") {
+        "a geometry file"
     } else if !is_output {
-        Err(refusal(path, "another program's HDF5 file", "a result"))
+        "another program's HDF5 file"
+    } else if file.attr(TRAINING_SET_VERSION).is_ok() {
+        TRAINING_SET
     } else {
-        Ok(())
+        RESULT
+    };
+    match existing == kind {
+        true => Ok(()),
+        false => Err(refusal(path, existing, kind)),
     }
 }
 

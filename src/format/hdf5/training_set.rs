@@ -8,7 +8,7 @@ use ndarray::ArrayViewD;
 
 use super::attributes::{Attributes, unicode};
 use super::scales::write_axis;
-use super::staged::StagedHdf5;
+use super::staged::{StagedHdf5, TRAINING_SET_VERSION};
 use crate::base::error::Result;
 use crate::format::training_sample::{Array, Column, Element, Layout};
 
@@ -25,7 +25,7 @@ pub(in crate::format) struct TrainingFile {
 impl TrainingFile {
     /// Fails if a training set could not be written at `path`, or would replace what it must not.
     pub fn ensure_writable(path: &Path) -> Result<()> {
-        StagedHdf5::create(path).map(drop)
+        StagedHdf5::create_training_set(path).map(drop)
     }
 
     /// Creates the file, with room for `count` samples. `elements` has each column's type.
@@ -35,13 +35,14 @@ impl TrainingFile {
         elements: &[Element],
         count: usize,
     ) -> Result<Self> {
-        let staged = StagedHdf5::create(path)?;
+        let staged = StagedHdf5::create_training_set(path)?;
         let mut datasets = Vec::new();
         staged.write(|file| {
             let time_step = f64::from_bits(layout.time_step_bits);
             file.set_text("Groundwave", env!("CARGO_PKG_VERSION"))?;
-            file.set_scalar("GroundwaveTrainingSetVersion", FORMAT_VERSION)?;
+            file.set_scalar(TRAINING_SET_VERSION, FORMAT_VERSION)?;
             file.set_scalar("dt", time_step)?;
+            file.set_text("Component", &layout.component)?;
             let samples = layout.columns[0].shape.last().copied().unwrap_or(0);
             let times = Vec::from_iter((0..samples).map(|sample| sample as f64 * time_step));
             write_axis(file, "time", "s", &times)?;

@@ -6,15 +6,19 @@
 //!
 //! A radar scan writes version 1 of the format, in `scan.rs`, which has one record for each trace.
 //! Diffusion writes version 2, in `diffusion.rs`, which also has records of the field. A training
-//! set writes version 3, in `training.rs`, which has one record for each sample.
+//! set writes version 3, in `training.rs`, which has one record for each sample. An inversion
+//! writes version 4, in `inversion.rs`.
 
+mod checked;
 mod diffusion;
 mod file;
+mod inversion;
 mod record;
 mod scan;
 mod training;
 
 pub(crate) use diffusion::DiffusionJournal;
 pub(crate) use file::EarlierTraces;
+pub(super) use inversion::InversionJournal;
 pub(crate) use scan::Journal;
 pub(super) use training::TrainingJournal;

@@ -9,19 +9,15 @@
 //! | any   | For each array: its type in one byte, its length in eight, and its elements. |
 //! | 32    | The SHA-256 digest of the fields above.                                      |
 
-use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest as _, Sha256};
 
 use super::file::JournalFile;
 use crate::base::error::{Error, Result};
 use crate::format::training_sample::{Array, Digest, Element, Layout};
 
 const FORMAT_VERSION: u64 = 3;
-const LENGTH_BYTES: usize = 8;
-const CHECKSUM_BYTES: usize = 32;
 
 #[derive(Deserialize, Serialize)]
 struct Header {
@@ -67,32 +63,21 @@ impl TrainingJournal {
     }
 
     pub fn append(&mut self, digest: &Digest, arrays: &[Array]) -> Result<()> {
-        let mut record = vec![0; LENGTH_BYTES];
-        record.extend(digest);
+        let mut fields = digest.to_vec();
         for array in arrays {
-            record.push(array.element as u8);
-            record.extend((array.bytes.len() as u64).to_le_bytes());
-            record.extend(&array.bytes);
+            fields.push(array.element as u8);
+            fields.extend((array.bytes.len() as u64).to_le_bytes());
+            fields.extend(&array.bytes);
         }
-        let length = (record.len() - LENGTH_BYTES) as u64;
-        record[..LENGTH_BYTES].copy_from_slice(&length.to_le_bytes());
-        self.file.append(&[&record, &Sha256::digest(&record)])?;
-        self.file.sync_when_due()
+        self.file.append_checked(&fields)
     }
 
     /// Calls `visit` with each intact sample, and returns the position at which they end.
     pub fn for_each(&self, mut visit: impl FnMut(Digest, Vec<Array>) -> Result<()>) -> Result<u64> {
-        let unreadable = |why| self.file.unreadable(why);
-        let mut end = self.file.first_record();
-        let mut reader = BufReader::new(self.file.reader_at(end).map_err(unreadable)?);
-        while let Some(record) = read_record(&mut reader).map_err(unreadable)? {
-            let Some((digest, arrays)) = decode(&record[LENGTH_BYTES..]) else {
-                break;
-            };
-            visit(digest, arrays)?;
-            end += (record.len() + CHECKSUM_BYTES) as u64;
-        }
-        Ok(end)
+        self.file.for_each_checked(|fields| match decode(fields) {
+            Some((digest, arrays)) => visit(digest, arrays).map(|()| true),
+            None => Ok(false),
+        })
     }
 
     /// Drops whatever follows the last intact sample, which ends at `end`.
@@ -104,21 +89,6 @@ impl TrainingJournal {
     pub fn remove(mut self) {
         self.file.discard();
     }
-}
-
-/// The next record without its checksum. It is `None` at the end of the file, and for a record that
-/// is incomplete or damaged.
-fn read_record(reader: &mut impl Read) -> io::Result<Option<Vec<u8>>> {
-    let mut record = Vec::new();
-    let mut read = |record: &mut Vec<u8>, bytes| reader.by_ref().take(bytes).read_to_end(record);
-    read(&mut record, LENGTH_BYTES as u64)?;
-    let Some(length) = record.first_chunk().copied().map(u64::from_le_bytes) else {
-        return Ok(None);
-    };
-    read(&mut record, length)?;
-    let mut checksum = Vec::new();
-    read(&mut checksum, CHECKSUM_BYTES as u64)?;
-    Ok((checksum[..] == Sha256::digest(&record)[..]).then_some(record))
 }
 
 fn decode(fields: &[u8]) -> Option<(Digest, Vec<Array>)> {
