@@ -26,16 +26,20 @@ __device__ inline void meet_frame(const PatchCells<FEATURES>& cells, const Frame
     constexpr int N = PatchCells<FEATURES>::N;
     const bool is_forward = frames.sums == nullptr;
     if (patch.duty == RECEIVE || (is_forward && SUM == AFTER_STEP)) return;
+    // The empty statement hides that these never change. Otherwise the compiler would work out every
+    // address before the loop over the steps, and keep them all in registers.
+    int i = patch.i, j = patch.j;
+    asm volatile("" : "+r"(i), "+r"(j), "+r"(shot));
     const int number = (step - frames.first_step) / frames.interval;
     real* frame = frames.first_slot + number * frames.slot_stride + shot * grid.frame_len();
     real* sums = frames.sums + (2 * shot + SUM) * grid.frame_len();
 #pragma unroll
     for (int r = 0; r < PatchCells<FEATURES>::ROWS; ++r) {
-        if (!grid.holds(patch.i, patch.j + r)) continue;
+        if (!grid.holds(i, j + r)) continue;
 #pragma unroll
         for (int e = 0; e < E_FIELDS; ++e) {
             // A shot that fits in the registers has far fewer cells than an int can count.
-            const int index = (e * grid.rows + patch.j + r) * grid.pitch + patch.i;
+            const int index = (e * grid.rows + j + r) * grid.pitch + i;
             const Pack<real, N> own = field_of(cells.run[r], FIRST_E + e);
             if (is_forward) {
                 store_pack(frame + index, own);

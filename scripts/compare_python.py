@@ -184,9 +184,11 @@ def compare_gradient(survey: Survey) -> None:
     tide = Tide(survey)
     data = tide.traces(tide.ground(with_target=True), survey.batches[-1])
     scale = float(1 / (tide.traces(tide.start, survey.batches[-1]) - data).abs().max())
-    below_air = np.s_[:, round(0.11 * survey.cells[1]) :]
-    peers = tide.gradient(data, scale, survey.batches[-1], False).cpu().numpy()[below_air]
-    inside = whole[::-1].T[PML_CELLS:-PML_CELLS, PML_CELLS:-PML_CELLS][below_air]
+    # Both gradients have spikes at the antennas, which stand half a cell apart in the two.
+    columns, rows = survey.cells
+    away_from_antennas = np.s_[round(0.12 * columns) : -round(0.12 * columns), round(0.12 * rows) :]
+    peers = tide.gradient(data, scale, survey.batches[-1], False).cpu().numpy()[away_from_antennas]
+    inside = whole[::-1].T[PML_CELLS:-PML_CELLS, PML_CELLS:-PML_CELLS][away_from_antennas]
     correlation = np.corrcoef(peers.ravel(), inside.ravel())[0, 1]
     ensure(correlation > LEAST_CORRELATION, f"{survey.name}: the gradients' correlation is only {correlation:.3f}")
 

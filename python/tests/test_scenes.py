@@ -185,13 +185,13 @@ def test_python_blocks_build_each_trace_afresh():
 
 
 def test_each_trace_of_a_scripted_model_is_stepped_in_its_own_ground():
-    lines = ["#domain: 0.4 0.4 0.01", "#dx_dy_dz: 0.01 0.01 0.01", "#time_window: 300", "#waveform: ricker 1 400e6 w"]
+    lines = ["#domain: 0.4 0.4 0.01", "#dx_dy_dz: 0.01 0.01 0.01", "#time_window: 400", "#waveform: ricker 1 400e6 w"]
     lines += ["#hertzian_dipole: z 0.15 0.2 0 w", "#rx: 0.25 0.2 0", "#box: 0 0 0 0.4 0.4 0.01 soil", "#python:"]
     lines += ["print(f'#material: {1 + current_model_run} 0 1 0 soil')", "#end_python:"]
     Path("model.in").write_text("\n".join(lines))
     scene = gw.load("model.in", traces=2, run_python=True)
     simulation = scene.simulation(1)
-    simulation.advance(300)
+    simulation.advance(400)
     assert np.array_equal(simulation.trace(), scene.run().traces[1, 0])
     with pytest.raises(ValueError, match="a model of its own"):
         scene.save("model.toml")
@@ -207,4 +207,5 @@ def test_a_te_shot_gives_the_component_along_its_source():
 def test_a_cross_hole_source_stays_below_the_top_when_its_step_is_rounded_up():
     scene = gw.Scene((1.0, 1.4), 0.02, samples=400)
     scene.cross_hole(0.3, 0.7, bottom=0.3, top=1.1, source_step=0.055, receiver_step=0.2, frequency=300e6)
-    assert scene.run().sources[:, 0, 1].max() == pytest.approx(1.08)
+    with pytest.warns(gw.GroundwaveWarning, match="rounds to 0.06 m"):
+        assert scene.run().sources[:, 0, 1].max() == pytest.approx(1.08)

@@ -62,8 +62,11 @@ impl Descent {
             true => objective.next_wavelet(current),
             false => current.wavelet.clone(),
         };
-        let simulated = objective.spectra(&current.ground, &wavelet, frequency)?;
+        let traces = objective
+            .survey
+            .simulate(&current.ground, &wavelet, frequency)?;
         let comparison = &objective.comparison;
+        let simulated = comparison.spectra(&traces);
         let scale = options.fit_wavelet.then_some(&simulated);
         let mut band = comparison.band(frequency, options.weigh_traces, scale);
         // In the start, a trace that fits badly is one that has passed through something of interest.
@@ -71,6 +74,7 @@ impl Descent {
             comparison.discount_outliers(&mut band, &simulated);
         }
         current.fit = comparison.fit(&band, &simulated);
+        current.traces = traces;
         current.simulated = simulated;
         current.wavelet = wavelet;
         objective.unknowns.clamp(&mut current.logarithms);

@@ -29,6 +29,8 @@ use crate::processing::median;
 pub(super) const BAND_END: f64 = 1.7;
 /// Both traces fade out over this many periods at the end of the time window.
 const TAPER_PERIODS: f64 = 2.0;
+/// The predicted traces fade out over only this many, which keeps the filter from ringing.
+const PREDICTED_TAPER_PERIODS: f64 = 0.3;
 /// No trace is weighted more than this many times as much as the median one, since a very weak trace
 /// is mostly noise.
 const MOST_WEIGHT: f64 = 10.0;
@@ -157,16 +159,24 @@ impl Comparison {
         values
     }
 
-    /// The spectra of simulated traces, which follow one another.
-    pub fn spectra(&self, traces: &Values) -> Spectra {
-        let spectrum = |trace: usize| {
-            let steps = self.taper.iter().enumerate();
-            self.spectrum(
-                steps.map(|(step, factor)| factor * traces.get(trace * self.samples + step)),
-            )
-        };
-        let numbers = (0..traces.len() / self.samples).into_par_iter();
-        numbers.map(spectrum).collect()
+    /// The spectra of each device's simulated traces, which follow one another.
+    pub fn spectra(&self, traces: &[Values]) -> Spectra {
+        self.tapered_spectra(traces, &self.taper)
+    }
+
+    fn tapered_spectra(&self, traces: &[Values], taper: &[f64]) -> Spectra {
+        let mut spectra = Vec::new();
+        for own in traces {
+            let spectrum = |trace: usize| {
+                let steps = taper.iter().enumerate();
+                self.spectrum(
+                    steps.map(|(step, factor)| factor * own.get(trace * self.samples + step)),
+                )
+            };
+            let numbers = (0..own.len() / self.samples).into_par_iter();
+            spectra.par_extend(numbers.map(spectrum));
+        }
+        spectra
     }
 
     /// The band whose filter is at one half at this frequency. If the wavelet is to be fitted,
@@ -392,8 +402,12 @@ impl Comparison {
             .collect()
     }
 
-    /// The predicted traces F S, at the times of the data's samples.
-    pub fn predicted(&self, observed: &Observed, simulated: &Spectra, fit: &Fit) -> Vec<Vec<f64>> {
+    /// The simulated traces after the fitted filter, at the times of the data's samples.
+    pub fn predicted(&self, observed: &Observed, traces: &[Values], fit: &Fit) -> Vec<Vec<f64>> {
+        let fade_steps = PREDICTED_TAPER_PERIODS / observed.frequency / self.time_step;
+        let steps_left = (0..self.samples).rev();
+        let taper = Vec::from_iter(steps_left.map(|left| fade(left as f64 / fade_steps)));
+        let simulated = self.tapered_spectra(traces, &taper);
         let duration = 1.0 / self.frequency_step();
         let times = (0..observed.samples()).map(|sample| sample as f64 * observed.time_step);
         // Beyond the padded window the sum would repeat itself.

@@ -175,6 +175,8 @@ pub(super) struct Evaluation {
     pub ground: Ground,
     /// The current that was simulated, before the fit's filter.
     pub wavelet: Arc<[f64]>,
+    /// Each device's traces, and the spectra of them all.
+    pub traces: Vec<Values>,
     pub simulated: Spectra,
     pub fit: Fit,
 }
@@ -222,28 +224,16 @@ impl Objective {
         frequency: f64,
     ) -> Result<Evaluation> {
         let ground = self.unknowns.ground(&logarithms)?;
-        let simulated = self.spectra(&ground, wavelet, frequency)?;
+        let traces = self.survey.simulate(&ground, wavelet, frequency)?;
+        let simulated = self.comparison.spectra(&traces);
         Ok(Evaluation {
             fit: self.comparison.fit(band, &simulated),
             logarithms,
             ground,
             wavelet: wavelet.clone(),
+            traces,
             simulated,
         })
-    }
-
-    /// Simulates a ground for the band of this frequency, and gives the spectra of its traces.
-    pub fn spectra(
-        &mut self,
-        ground: &Ground,
-        wavelet: &Arc<[f64]>,
-        frequency: f64,
-    ) -> Result<Spectra> {
-        let traces = self.survey.simulate(ground, wavelet, frequency)?;
-        Ok(traces
-            .iter()
-            .flat_map(|own| self.comparison.spectra(own))
-            .collect())
     }
 
     /// The gradient of the misfit, for the ground that was last simulated.

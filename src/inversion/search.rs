@@ -96,15 +96,12 @@ impl Inversion {
         let traces = objective
             .survey
             .simulate(&start.ground, &wavelet, highest)?;
-        let spectra = |comparison: &Comparison| {
-            Vec::from_iter(traces.iter().flat_map(|own| comparison.spectra(own)))
-        };
         if options.fit_wavelet {
             let first = &objective.comparison;
-            let delay = first.delay(&first.band(highest, true, None), &spectra(first));
+            let delay = first.delay(&first.band(highest, true, None), &first.spectra(&traces));
             objective.comparison = comparison(delay);
         }
-        let simulated = spectra(&objective.comparison);
+        let simulated = objective.comparison.spectra(&traces);
         for &frequency in &bands {
             if !objective
                 .comparison
@@ -126,6 +123,7 @@ impl Inversion {
             logarithms: objective.unknowns.start.clone(),
             ground: start.ground.clone(),
             wavelet,
+            traces,
             fit: objective.comparison.fit(&band, &simulated),
             simulated,
         };
@@ -264,11 +262,11 @@ impl Inversion {
 
     /// The traces of the best ground and the fitted wavelet, with the data's antennas and times.
     pub(crate) fn predicted(&self) -> TraceSet {
-        let Evaluation { simulated, fit, .. } = &self.current;
+        let Evaluation { traces, fit, .. } = &self.current;
         let traces = self
             .objective
             .comparison
-            .predicted(&self.observed, simulated, fit);
+            .predicted(&self.observed, traces, fit);
         let title = self.titled("Predicted traces");
         self.observed.trace_set(title, &traces)
     }
