@@ -50,6 +50,12 @@ def relative_error(actual, expected):
     return np.abs(actual - expected).max() / np.abs(expected).max()
 
 
+def distance(actual, expected):
+    """The relative error in the Euclidean norm."""
+    assert actual.shape == expected.shape and np.linalg.norm(expected) > 0
+    return np.linalg.norm(actual - expected) / np.linalg.norm(expected)
+
+
 def run_script(text, *arguments):
     """Run Python code as a file in a process of its own, and return what it prints."""
     with open("script.py", "w", encoding="utf-8") as file:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import CELL, FREQUENCY, random_ground, survey
+from support import CELL, FREQUENCY, distance, random_ground, survey
 
 import groundwave as gw
 
@@ -32,11 +32,6 @@ def gradients_of(keywords, seed=1):
     traces, pullback = gw.vjp(**keywords)
     weights = np.random.default_rng(seed).standard_normal(traces.shape)
     return traces, weights, pullback(weights)
-
-
-def distance(actual, expected):
-    assert actual.shape == expected.shape and np.linalg.norm(expected) > 0
-    return np.linalg.norm(actual - expected) / np.linalg.norm(expected)
 
 
 def double_on(device):

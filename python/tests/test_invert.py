@@ -5,7 +5,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from support import relative_error
+from support import distance
 
 import groundwave as gw
 
@@ -33,9 +33,9 @@ def test_a_lens_is_found_and_the_result_runs_as_a_scene(device):
     assert errors[0] < 0.5 * errors[1]
     assert fractions == sorted(fractions) and fractions[-1] == 1
     assert len(np.unique(found.band)) == 5 and found.misfit[-1] < 1e-3
-    assert relative_error(found.predicted.traces, data.traces) < 0.03
+    assert distance(found.predicted.traces, data.traces) < 0.03
     for scene in (found.scene, gw.load("found.h5")):
-        assert relative_error(scene.run(device="cpu").traces, data.traces) < 0.03
+        assert distance(scene.run(device="cpu").traces, data.traces) < 0.03
     with h5py.File("found.h5") as file:
         assert np.array_equal(file["model/permittivity"], found.permittivity)
         assert np.array_equal(file["inversion/wavelet"], found.wavelet)
