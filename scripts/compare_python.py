@@ -237,7 +237,7 @@ def compare_many_models() -> None:
 
 def time_small_call() -> None:
     permittivity = np.random.default_rng(0).uniform(2, 4, (100, 100))
-    wavelet = gw.ricker(1.4e9, 100, gw.time_step(0.004))
+    wavelet = gw.ricker(1.6e9, 100, gw.time_step(0.004))
 
     def call(device: str = "cuda") -> NDArray[np.floating[Any]]:
         return gw.simulate(

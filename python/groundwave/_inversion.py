@@ -1,5 +1,6 @@
 """Full-waveform inversion."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -89,6 +90,11 @@ def invert(
         device: A device as for `simulate`, or a list of them that share the shots.
         kernel, precision, progress: As for `simulate`.
     """
+    for name, value, kind in [("data", data, Result), ("start", start, Scene)]:
+        if not isinstance(value, kind | str | os.PathLike):
+            raise ValueError(f"`{name}` must be a {kind.__name__} or a path, but is a {type(value).__name__}")
+    if not isinstance(process, str | None):
+        raise ValueError('`process` must be one text, such as "dewow,band-pass"')
     traces = data if isinstance(data, Result) else open(data)
     scene = start if isinstance(start, Scene) else load(start)
     if traces.sources.shape[1] > 1:
@@ -102,10 +108,10 @@ def invert(
         "iterations": None if iterations is None else _checks.whole("iterations", iterations, 0),
         "fit_wavelet": bool(fit_wavelet),
         "weigh_traces": bool(weigh_traces),
-        "conductivity_scale": conductivity_scale,
+        "conductivity_scale": _number_or_none("conductivity_scale", conductivity_scale),
         "fix_air": bool(fix_air),
-        "total_variation": total_variation,
-        "smoothing": smoothing,
+        "total_variation": _checks.number("total_variation", total_variation),
+        "smoothing": _number_or_none("smoothing", smoothing),
         "history": None if history is None else _checks.whole("history", history),
         "process": process,
         "devices": [str(one) for one in (device if isinstance(device, list | tuple) else [device])],
@@ -119,8 +125,12 @@ def invert(
             raise
         except ValueError as error:
             message = str(error).replace("--restart", "resume=False").replace("--origin", "`origin=`")
-            raise ValueError(message) from None
+            raise ValueError(message.replace("--spacing and --offset", "`spacing=` and `offset=` to `open`")) from None
     found["predicted"] = Result._of(found["predicted"])
     found["scene"] = Scene._of(found["scene"], Path.cwd())
     found["scene"].add_map(found["permittivity"], found["conductivity"])
     return Inverted(**found)
+
+
+def _number_or_none(name: str, value: float | None) -> float | None:
+    return None if value is None else _checks.number(name, value)

@@ -51,5 +51,8 @@ def test_doubts_are_warnings_and_bad_options_are_named():
     for keywords in [{"bands": [2e8, 1e8]}, {"total_variation": -1}, {"permittivity_bounds": (0.5, 9)}, {"history": 0}]:
         with pytest.raises(ValueError, match=f"`{next(iter(keywords))}`"):
             gw.invert(data, start, **keywords)
+    for keywords in [{"total_variation": None}, {"process": ["dewow"]}, {"process": "agc"}, {"start": np.ones((3, 3))}]:
+        with pytest.raises(ValueError, match=f"`{next(iter(keywords))}`"):
+            gw.invert(**{"data": data, "start": start} | keywords)
     with pytest.raises(ValueError, match="lie outside the start.*`origin=`"):
         gw.invert(data, start, origin=(1, 0))

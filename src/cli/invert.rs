@@ -98,8 +98,8 @@ pub(super) struct InvertArguments {
     #[arg(long, value_name = "X:Y", allow_hyphen_values = true, value_parser = origin)]
     origin: Option<[f64; 2]>,
 
-    /// The processing steps that the data get first, as for `export`. Use no gain [default: none;
-    /// for a measured line, dewow,3d-to-2d]
+    /// The processing steps that the data get first, as for `export`, or `raw` for none [default: raw;
+    /// for an instrument's file or SEG-Y, dewow,3d-to-2d]
     #[arg(long, value_name = "STEPS")]
     process: Option<String>,
 
@@ -176,6 +176,10 @@ pub(super) fn invert(arguments: &InvertArguments) -> Result<()> {
     let early_warnings = inversion.warnings();
     print::plain_warnings(&early_warnings);
 
+    let has_journal = || output.with_added_extension("resume").exists();
+    if arguments.resume && !has_journal() {
+        print::remark("there is no saved work to resume, so the inversion starts afresh");
+    }
     signals::catch_interrupts();
     let bar = progress_bar(BAR_STEPS);
     let mut is_first_report = true;
@@ -195,7 +199,7 @@ pub(super) fn invert(arguments: &InvertArguments) -> Result<()> {
         signals::ensure_not_interrupted()
     });
     drop(bar);
-    if outcome.is_err() && inversion.progress() > 0.0 {
+    if outcome.is_err() && inversion.progress() > 0.0 && has_journal() {
         print::remark("the work so far is kept; run the same command with --resume to continue");
     }
     outcome?;

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use sha2::{Digest, Sha256};
 
 use super::fingerprint::fingerprint;
-use super::hdf5::{ensure_writable, save_inverted};
+use super::hdf5::{ensure_writable, save_inverted, source_count};
 use super::journal::{EarlierTraces, InversionJournal};
 use super::staged::refuse_to_overwrite;
 use super::trace_file::TraceFile;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::precision::Precision;
 use crate::inversion::{Inversion, InversionOptions};
 use crate::scene::Scene;
@@ -18,6 +18,17 @@ use crate::simulation::Context;
 
 /// The least time between two checkpoints.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(500);
+
+/// Refuses a result whose shots each have several sources, since only the first is read from it.
+pub(crate) fn ensure_one_source(path: &Path) -> Result<()> {
+    match source_count(path) {
+        0 | 1 => Ok(()),
+        count => Err(Error::Request(format!(
+            "{} has {count} sources in each shot, but only shots of one source can be inverted",
+            path.display()
+        ))),
+    }
+}
 
 impl Inversion {
     /// Prepares to invert some data, from the ground of a scene.
@@ -30,7 +41,7 @@ impl Inversion {
         start: &Scene,
         options: &InversionOptions,
     ) -> Result<Self> {
-        data.ensure_one_source()?;
+        ensure_one_source(&data.path)?;
         Self::of_traces(devices, &data.traces, start, options)
     }
 
@@ -69,7 +80,11 @@ impl Inversion {
                 outcome?;
             }
         }
-        self.save(output)?;
+        if let Err(error) = self.save(output) {
+            // The first error is the one to report. If this fails too, an earlier checkpoint stays.
+            let _ = journal.append(self.checkpoint());
+            return Err(error);
+        }
         journal.remove();
         Ok(())
     }

@@ -56,6 +56,8 @@ pub(crate) use builtin::{DEFAULT_SCENE, SMALL_DEFAULT_SCENE};
 pub(crate) use edited_file::OriginalFile;
 pub(crate) use fingerprint::fingerprint;
 pub(crate) use input::Input;
+#[cfg(feature = "window")]
+pub(crate) use inversion_run::ensure_one_source;
 pub(crate) use journal::{DiffusionJournal, EarlierTraces, Journal};
 #[cfg(feature = "window")]
 pub(crate) use kept_traces::keep_traces;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::field::ReadOptions;
-use super::hdf5::{save_without_scene, source_count};
+use super::hdf5::save_without_scene;
 use super::input::Input;
 use super::staged::refuse_to_overwrite;
 use crate::base::error::{Error, Result};
@@ -17,7 +17,7 @@ use crate::traces::TraceSet;
 /// given as [`Component::Ez`]. Receivers and traces are counted from 0.
 #[derive(Clone, Debug)]
 pub struct TraceFile {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     pub(super) traces: Arc<TraceSet>,
     /// The distance between traces that the user has given, in metres.
     pub(super) spacing: Option<f64>,
@@ -58,17 +58,6 @@ impl TraceFile {
             spacing,
             channels: 1,
             warnings: Vec::new(),
-        }
-    }
-
-    /// Refuses a result whose shots each have several sources, since only the first is known here.
-    pub(super) fn ensure_one_source(&self) -> Result<()> {
-        match source_count(&self.path) {
-            0 | 1 => Ok(()),
-            count => Err(Error::Request(format!(
-                "{} has {count} sources in each shot, but only shots of one source can be inverted",
-                self.path.display()
-            ))),
         }
     }
 

@@ -22,7 +22,7 @@ const VARIATION_WEIGHT: f64 = 0.022;
 const SMALL_MISFIT: f64 = 0.02;
 /// If the start's own misfit is below this, α is lower in proportion. The echoes are then weak beside
 /// the direct wave, and α would otherwise erase what they show.
-const STRONG_SIGNAL: f64 = 0.1;
+const STRONG_SIGNAL: f64 = 0.4;
 /// In the total variation, the slope of ln σ counts this much as that of ln εr, since σ varies more.
 const CONDUCTIVITY_SLOPE: f64 = 0.2;
 /// The first step of a band changes no logarithm by more than this.

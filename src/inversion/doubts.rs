@@ -3,8 +3,9 @@
 use super::observed::Observed;
 use super::start::Start;
 use super::unknowns::Unknowns;
+use crate::base::error::{Error, Result};
 use crate::base::spectrum::spectrum;
-use crate::base::units::{LIGHT_SPEED, metres, round_down, si_digits, significant};
+use crate::base::units::{LIGHT_SPEED, duration, metres, round_down, si_digits, significant};
 use crate::scene::{FEW_CELLS, bounds};
 
 /// The start is too far off if it misses more than this share of the traces by half a period.
@@ -17,6 +18,14 @@ const FAINT: f64 = 0.2;
 const LEAST_UNSEEN: f64 = 0.02;
 /// The frequencies of the start's wavelet and of the data may differ by this factor.
 const MOST_FREQUENCY_RATIO: f64 = 2.0;
+/// A time window that cuts off more than this share of the data's energy is doubtful.
+const MOST_CUT_OFF: f64 = 0.2;
+/// With more than this share cut off, what is left is only the onset of the first arrival.
+const NOTHING_LEFT: f64 = 0.95;
+/// A fitted wavelet with more than this share of its energy outside the time window is not whole.
+const MOST_OUTSIDE: f64 = 0.02;
+/// Fewer cells on a bound than this share are not worth a warning.
+const LEAST_BOUNDED: f64 = 0.01;
 
 fn percent(share: f64) -> String {
     format!("{:.0} %", 100.0 * share)
@@ -29,6 +38,67 @@ pub(super) fn traces_left_out(observed: &Observed) -> Option<String> {
             "the antennas of {} of the {recorded} traces lie outside the start or in its PML, so \
              those traces are left out",
             observed.left_out
+        )
+    })
+}
+
+/// The data are taken to come `delay` seconds later than the start's traces. It is an error if the
+/// window leaves nothing to invert.
+pub(super) fn window_too_short(
+    start: &Start,
+    observed: &Observed,
+    delay: f64,
+) -> Result<Option<String>> {
+    let window = start.wavelet.len() as f64 * start.scene.time_step();
+    // The traces fade out before the end. A window that is too short also feigns a positive delay.
+    let share_cut_off =
+        |delay: f64| observed.share_after(window + delay - 0.5 / observed.frequency);
+    let share = share_cut_off(delay.min(0.0));
+    if share <= MOST_CUT_OFF || window + delay.min(0.0) >= 0.98 * observed.duration() {
+        return Ok(None);
+    }
+    let message = format!(
+        "the start's time window of {} cuts off {} of the data's energy, which the inversion and \
+         its misfit then leave out; give it a `time_window` of {}",
+        duration(window),
+        percent(share),
+        duration(observed.duration() - delay.min(0.0))
+    );
+    match share_cut_off(delay) > NOTHING_LEFT {
+        true => Err(Error::Request(message)),
+        false => Ok(Some(message)),
+    }
+}
+
+pub(super) fn poles_not_kept(start: &Start) -> Option<String> {
+    (start.ground.relaxation_times().len() > 0).then(|| {
+        format!(
+            "the result's maps give the permittivity and the conductivity at {}, and its scene has \
+             no Debye poles, so running it will not give the predicted traces",
+            si_digits(start.scene.ground_frequency(), "Hz", 3)
+        )
+    })
+}
+
+/// `share` is that of the fitted wavelet's energy which lies outside the time window.
+pub(super) fn wavelet_cut_off(share: f64) -> Option<String> {
+    (share > MOST_OUTSIDE).then(|| {
+        format!(
+            "{} of the fitted wavelet lies outside the time window, as it does if the data begin at \
+             time zero; the saved wavelet lacks that part, so running the result will not give the \
+             predicted traces",
+            percent(share)
+        )
+    })
+}
+
+/// `share` is that of the free cells whose permittivity has moved to one of its bounds.
+pub(super) fn held_by_bounds(share: f64) -> Option<String> {
+    (share > LEAST_BOUNDED).then(|| {
+        format!(
+            "the permittivity of {} of the ground has ended on one of its bounds, so the data call \
+             for values beyond them",
+            percent(share)
         )
     })
 }
@@ -127,6 +197,11 @@ pub(super) fn unseen_cells(sensitivity: &[f64], unknowns: &Unknowns) -> Option<S
             .filter(|&cell| sensitivity[cell] >= FAINT)
             .map(corner),
     );
+    if seen.is_empty() {
+        return Some(
+            "the survey sees none of the ground within the start's time window".to_owned(),
+        );
+    }
     let [[left, bottom], [right, top]] = bounds(&seen).map(|corner| corner.map(metres));
     Some(format!(
         "the survey hardly sees {} of the ground, where the result is mostly the start; those cells \

@@ -88,13 +88,14 @@ pub(super) struct Fit {
 
 impl Comparison {
     /// Prepares to compare traces of `samples` steps, in bands up to `highest` hertz. The data are
-    /// taken to come `delay` seconds later than the simulated traces.
+    /// taken to come `delay` seconds later than the simulated traces. While that is unknown, the
+    /// simulated traces are kept whole, so that [`Self::delay`] can find it.
     pub fn new(
         observed: &Observed,
         time_step: f64,
         samples: usize,
         highest: f64,
-        delay: f64,
+        known_delay: Option<f64>,
     ) -> Self {
         // The padding leaves room for the delay, and for the spread of the filters.
         let len = (3 * samples / 2).next_power_of_two();
@@ -102,12 +103,15 @@ impl Comparison {
         let nyquist = 0.5 / observed.time_step.max(time_step);
         let bins = ((BAND_END * highest).min(nyquist) * duration) as usize;
         let data_end = (observed.samples() - 1) as f64 * observed.time_step;
-        let end = (data_end - delay).min((samples - 1) as f64 * time_step);
+        let simulated_end = (samples - 1) as f64 * time_step;
+        let delay = known_delay.unwrap_or(0.0);
+        let end = (data_end - delay).min(simulated_end);
         let length = (TAPER_PERIODS / observed.frequency).min(end / 4.0);
-        let taper_at = |time: f64| fade((end - time) / length);
+        let taper_at = |time: f64, end: f64| fade((end - time) / length);
+        let simulated_end = known_delay.map_or(simulated_end, |_| end);
 
         let data_times = (0..observed.samples()).map(|sample| sample as f64 * observed.time_step);
-        let data_taper = Vec::from_iter(data_times.map(|time| taper_at(time - delay)));
+        let data_taper = Vec::from_iter(data_times.map(|time| taper_at(time - delay, end)));
         let turns =
             (0..bins).map(|bin| Complex64::cis(-TAU * bin as f64 * observed.time_step / duration));
         let turns = Vec::from_iter(turns);
@@ -131,7 +135,7 @@ impl Comparison {
             bins,
             delay,
             taper: (0..samples)
-                .map(|step| taper_at(step as f64 * time_step))
+                .map(|step| taper_at(step as f64 * time_step, simulated_end))
                 .collect(),
             data: observed.traces.par_iter().map(spectrum).collect(),
         }
@@ -373,19 +377,33 @@ impl Comparison {
 
     /// A wavelet after the fitted filter.
     pub fn filtered(&self, wavelet: &[f64], fit: &Fit) -> Vec<f64> {
-        self.convolved(wavelet, |bin| fit.filter[bin])
+        self.convolved(wavelet, |bin| fit.filter[bin])[..wavelet.len()].to_vec()
+    }
+
+    /// The share of that wavelet's radiated energy which lies outside the time window. A dipole
+    /// radiates the derivative of its current.
+    pub fn share_outside(&self, wavelet: &[f64], fit: &Fit) -> f64 {
+        let padded = self.convolved(wavelet, |bin| fit.filter[bin]);
+        let energy = |part: &[f64]| {
+            part.windows(2)
+                .map(|two| (two[1] - two[0]).powi(2))
+                .sum::<f64>()
+        };
+        energy(&padded[wavelet.len()..]) / energy(&padded).max(f64::MIN_POSITIVE)
     }
 
     /// The same within the highest band, and without the delay of the data.
     pub fn undelayed(&self, wavelet: &[f64], fit: &Fit) -> Vec<f64> {
-        self.convolved(wavelet, |bin| {
+        let mut padded = self.convolved(wavelet, |bin| {
             let frequency = bin as f64 * self.frequency_step();
             let gain = low_pass(frequency / self.highest);
             fit.filter[bin] * Complex64::from_polar(gain, TAU * frequency * self.delay)
-        })
+        });
+        padded.truncate(wavelet.len());
+        padded
     }
 
-    /// A wavelet after a filter with this gain at each frequency.
+    /// A wavelet after a filter with this gain at each frequency, over the whole padded window.
     fn convolved(&self, wavelet: &[f64], gain: impl Fn(usize) -> Complex64) -> Vec<f64> {
         let spectrum = self.spectrum(wavelet.iter().copied());
         let bins = spectrum.iter().enumerate();
@@ -396,10 +414,7 @@ impl Comparison {
         }
         let values = self.synthesis(filtered.into_iter());
         let scale = 2.0 * self.frequency_step();
-        values[..wavelet.len()]
-            .iter()
-            .map(|value| scale * value.re)
-            .collect()
+        values.iter().map(|value| scale * value.re).collect()
     }
 
     /// The simulated traces after the fitted filter, at the times of the data's samples.

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::misfit::{BAND_END, Band, Comparison, Fit, Spectra, fade};
 use super::observed::Observed;
 use super::regularisation::smooth;
-use super::start::Start;
+use super::start::{Start, onset};
 use super::unknowns::{Logarithms, Unknowns};
 use crate::base::error::Result;
 use crate::base::noise::noise;
@@ -201,12 +201,7 @@ impl Objective {
         }
         let [rise, hold, end] =
             PERIODS.map(|periods| periods / self.frequency / self.survey.time_step);
-        // A start's source may be delayed.
-        let onset = at
-            .wavelet
-            .iter()
-            .position(|value| value.abs() > 0.5 * peak(at.wavelet.iter()));
-        let onset = onset.unwrap_or(0) as f64;
+        let onset = onset(&at.wavelet) as f64;
         let windowed = |(step, value): (usize, &f64)| {
             let step = step as f64;
             value / height * fade(step / rise) * fade((onset + end - step) / (end - hold))

@@ -9,7 +9,9 @@ use crate::base::precision::{Precision, peak};
 use crate::base::spectrum::fourier_magnitudes;
 use crate::base::units::metres;
 use crate::grid::{Component, Grid};
-use crate::processing::{Column, Dataset, ProcessingSettings, TraceChoice};
+use crate::processing::{
+    Column, Dataset, Filter, Pipeline, ProcessingSettings, TraceChoice, median,
+};
 use crate::scene::Point;
 use crate::traces::{Output, Recording, TraceSet};
 
@@ -47,7 +49,7 @@ impl Observed {
             } else {
                 component
             }),
-            pipeline: options.process.as_deref().unwrap_or(usual_steps).parse()?,
+            pipeline: steps_of(options.process.as_deref().unwrap_or(usual_steps))?,
             velocity: Some(start.velocity),
             ..ProcessingSettings::default()
         };
@@ -93,6 +95,23 @@ impl Observed {
 
     pub fn samples(&self) -> usize {
         self.traces[0].len()
+    }
+
+    /// The time from the first sample to the end of the last, in seconds.
+    pub fn duration(&self) -> f64 {
+        self.samples() as f64 * self.time_step
+    }
+
+    /// The share of its energy that the median trace has after this many seconds.
+    pub fn share_after(&self, time: f64) -> f64 {
+        let first = ((time / self.time_step) as usize).min(self.samples());
+        let energy = |part: &[f64]| part.iter().map(|value| value * value).sum::<f64>();
+        let alive = self.traces.iter().filter(|trace| energy(trace) > 0.0);
+        median(
+            alive
+                .map(|trace| energy(&trace[first..]) / energy(trace))
+                .collect(),
+        )
     }
 
     /// Other traces with the same antennas and time axis, as a set that can be shown or saved.
@@ -162,13 +181,27 @@ impl Room {
     }
 }
 
+/// Reads processing steps, and refuses those whose effect no ground could have.
+fn steps_of(text: &str) -> Result<Pipeline> {
+    use Filter::{Agc, Background, Envelope, Gain, Migration};
+    let pipeline: Pipeline = text.parse()?;
+    let unsuitable = [Background, Migration, Gain, Agc, Envelope];
+    match unsuitable.into_iter().find(|&filter| pipeline.has(filter)) {
+        Some(filter) => Err(Error::Request(format!(
+            "`process` has `{filter}`, but the simulated traces do not get that step, so they could \
+             not match the data"
+        ))),
+        None => Ok(pipeline),
+    }
+}
+
 /// Refuses data that lack positions, or the component that the start's source drives.
 fn ensure_usable(data: &TraceSet, component: Component) -> Result<()> {
     let is_placed = |one: &Recording| !one.positions.is_empty();
     if data.source_positions.is_empty() || !data.receivers.iter().all(is_placed) {
         return Err(Error::Request(
-            "the data do not say where their antennas stood; for a measured line, give --spacing \
-             and --offset"
+            "the data do not say where all their antennas stood; for a measured line, give \
+             --spacing and --offset"
                 .to_owned(),
         ));
     }
@@ -180,8 +213,8 @@ fn ensure_usable(data: &TraceSet, component: Component) -> Result<()> {
     }
     Err(Error::Request(format!(
         "the start's source drives {component}, but the data do not have {component} at every \
-         receiver, or it is zero; set the start's `mode` and its source's `axis` as the survey had \
-         them"
+         receiver, or it is zero; set the start's `mode`, its `invariant_axis` and its source's \
+         `axis` as the survey had them"
     )))
 }
 

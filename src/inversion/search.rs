@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::descent::Descent;
 use super::doubts;
-use super::misfit::Comparison;
+use super::misfit::{Comparison, Spectra};
 use super::objective::{Evaluation, Objective, Survey};
 use super::observed::Observed;
 use super::options::InversionOptions;
-use super::start::Start;
+use super::start::{Start, onset};
 use super::unknowns::Unknowns;
 use crate::base::error::{Error, Result};
 use crate::base::units::si_digits;
@@ -79,15 +79,15 @@ impl Inversion {
         }
         let highest = bands[bands.len() - 1];
         let time_step = start.scene.time_step();
-        // The true wavelet may come up to two periods sooner than the start's.
-        let data_end = observed.samples() as f64 * observed.time_step + 2.0 / observed.frequency;
-        let samples = start.wavelet.len().min((data_end / time_step) as usize + 1);
+        // The true wavelet may come sooner than the start's, by up to that one's own delay.
+        let data_steps = (observed.duration() + 1.0 / observed.frequency) / time_step;
+        let samples = (start.wavelet.len()).min(data_steps as usize + onset(&start.wavelet) + 1);
         let wavelet: Arc<[f64]> = start.wavelet[..samples].into();
 
         let comparison = |delay| Comparison::new(&observed, time_step, samples, highest, delay);
         let mut objective = Objective {
             survey: Survey::new(devices, &start, &observed, &wavelet, highest)?,
-            comparison: comparison(0.0),
+            comparison: comparison((!options.fit_wavelet).then_some(0.0)),
             velocity: start.velocity,
             frequency: observed.frequency,
             start_misfit: 1.0,
@@ -96,25 +96,15 @@ impl Inversion {
         let traces = objective
             .survey
             .simulate(&start.ground, &wavelet, highest)?;
+        let mut delay = 0.0;
         if options.fit_wavelet {
             let first = &objective.comparison;
-            let delay = first.delay(&first.band(highest, true, None), &first.spectra(&traces));
-            objective.comparison = comparison(delay);
+            delay = first.delay(&first.band(highest, true, None), &first.spectra(&traces));
+            objective.comparison = comparison(Some(delay));
         }
+        let short_window = doubts::window_too_short(&start, &observed, delay)?;
         let simulated = objective.comparison.spectra(&traces);
-        for &frequency in &bands {
-            if !objective
-                .comparison
-                .band(frequency, true, None)
-                .has_signal()
-            {
-                return Err(Error::Request(format!(
-                    "the data have nothing below {} within the start's time window; `bands` are in \
-                     hertz",
-                    si_digits(frequency, "Hz", 3)
-                )));
-            }
-        }
+        ensure_comparable(&objective.comparison, &simulated, &bands)?;
         let scale = options.fit_wavelet.then_some(&simulated);
         let band = objective
             .comparison
@@ -134,6 +124,8 @@ impl Inversion {
             .lags(&band, &current.simulated, &current.fit);
         let warnings = [
             doubts::traces_left_out(&observed),
+            short_window,
+            doubts::poles_not_kept(&start),
             doubts::grid_too_coarse(&start, highest),
             doubts::other_frequency(&start, &observed),
             doubts::start_too_far_off(&lags, observed.frequency),
@@ -252,8 +244,26 @@ impl Inversion {
 
     /// Sentences that say why the result may be wrong.
     pub fn warnings(&self) -> Vec<String> {
-        let at_end = doubts::poor_fit(self.current.fit.misfit).filter(|_| self.is_finished());
-        self.warnings.iter().cloned().chain(at_end).collect()
+        let mut warnings = self.warnings.clone();
+        if self.is_finished() {
+            let Evaluation {
+                ground,
+                wavelet,
+                fit,
+                ..
+            } = &self.current;
+            let Objective {
+                comparison,
+                unknowns,
+                ..
+            } = &self.objective;
+            warnings.extend(doubts::poor_fit(fit.misfit));
+            warnings.extend(doubts::held_by_bounds(unknowns.share_on_bounds(ground)));
+            warnings.extend(doubts::wavelet_cut_off(
+                comparison.share_outside(wavelet, fit),
+            ));
+        }
+        warnings
     }
 
     pub(crate) fn start(&self) -> &Scene {
@@ -291,7 +301,11 @@ impl Inversion {
 
     pub(crate) fn checkpoint(&self) -> Checkpoint {
         Checkpoint {
-            position: self.position,
+            // A finished inversion goes on from the end of its last band.
+            position: match self.is_finished() {
+                true => [self.bands.len() - 1, self.options.iterations],
+                false => self.position,
+            },
             history: self.history.clone(),
             logarithms: self.current.logarithms.clone(),
         }
@@ -312,5 +326,29 @@ impl Inversion {
         self.history = checkpoint.history;
         self.descent = None;
         Ok(())
+    }
+}
+
+/// Refuses a start whose traces are all zero, and a band in which the data are.
+fn ensure_comparable(comparison: &Comparison, simulated: &Spectra, bands: &[f64]) -> Result<()> {
+    if simulated
+        .iter()
+        .flatten()
+        .all(|value| value.norm_sqr() == 0.0)
+    {
+        return Err(Error::Request(
+            "the start's traces are all zero: its metal touches the antennas, or its time window \
+             ends before any wave arrives"
+                .to_owned(),
+        ));
+    }
+    let is_empty = |&&frequency: &&f64| !comparison.band(frequency, true, None).has_signal();
+    match bands.iter().find(is_empty) {
+        Some(&frequency) => Err(Error::Request(format!(
+            "the data have nothing below {} within the start's time window; frequencies are in \
+             hertz, and times in seconds",
+            si_digits(frequency, "Hz", 3)
+        ))),
+        None => Ok(()),
     }
 }

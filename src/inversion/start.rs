@@ -79,6 +79,15 @@ impl Start {
     }
 }
 
+/// The first step at which a wavelet reaches half of its peak. A source may be delayed.
+pub(super) fn onset(wavelet: &[f64]) -> usize {
+    let half = 0.5 * peak(wavelet);
+    wavelet
+        .iter()
+        .position(|value| value.abs() > half)
+        .unwrap_or(0)
+}
+
 fn refusal(why: &str) -> Error {
     Error::Request(format!("the scene has no gradient: {why}"))
 }

@@ -140,6 +140,20 @@ impl Unknowns {
         }
     }
 
+    /// The share of the free cells whose permittivity has moved to one of its bounds.
+    pub fn share_on_bounds(&self, ground: &Ground) -> f64 {
+        let free = cells(&self.grid).zip(&self.is_free).filter(|cell| *cell.1);
+        let (mut bounded, mut count) = (0.0, 0.0);
+        for (cell, _) in free {
+            let value = ground.permittivity(cell);
+            if value != self.start_value(0, cell) && self.bounds[0].contains(&value) {
+                bounded += 1.0;
+            }
+            count += 1.0;
+        }
+        bounded / count
+    }
+
     /// Takes gradients with respect to the two properties to those with respect to their logarithms.
     /// A value that is beyond its bounds has no effect, and so no gradient.
     pub fn chain(&self, logarithms: &Logarithms, mut all: Vec<f64>) -> Logarithms {

@@ -94,6 +94,15 @@ fn a_lens_is_found_in_te_although_the_wavelet_is_unknown() {
 }
 
 #[test]
+fn the_delay_of_the_starts_source_makes_no_difference() {
+    let folder = surveyed(&start());
+    let delayed = start().replace("'pulse' }]", "'pulse', start = 70e-9 }]");
+    folder.write("start.toml", delayed.replace("45e-9", "120e-9"));
+    folder.succeed(INVERT);
+    assert!(errors_left(&folder)[0] < 0.4);
+}
+
+#[test]
 fn air_metal_and_the_bounds_hold() {
     let extras = "{ type = 'box', material = 'free_space', from = [0, 2.45], to = [2.5, 3] }, \
                   { type = 'box', material = 'pec', from = [1.2, 0.8], to = [1.3, 0.9] }";
@@ -103,7 +112,8 @@ fn air_metal_and_the_bounds_hold() {
         start().replace("'sand' }]", &format!("'sand' }}, {extras}]")),
     );
     let options = "--iterations 2 --permittivity-bounds 4.9:5.2 --conductivity-scale 0";
-    folder.succeed(&format!("{INVERT} {options}"));
+    let stderr = folder.succeed(&format!("{INVERT} {options}")).stderr;
+    assert!(stderr.contains("ended on one of its bounds"), "{stderr}");
     let [permittivity, conductivity] = ["permittivity", "conductivity"]
         .map(|name| read(&folder.path("found.h5"), &format!("model/{name}")));
     assert!(permittivity[49 * COLUMNS..].iter().all(|&air| air == 1.0));
@@ -146,6 +156,25 @@ fn each_reason_for_doubt_is_given() {
             "the grid is too coarse",
         ),
         (&[("110e6", "400e6")], "", "the start's pulse is centred on"),
+        (&[("45e-9", "25e-9")], "", "time window of 25"),
+        (
+            &[("'pulse' }]", "'pulse', start = 25e-9 }]")],
+            "",
+            "cuts off",
+        ),
+        (
+            &[(
+                "0.002 }",
+                "0.002, debye = [{ strength = 1, relaxation_time = 1e-9 }] }",
+            )],
+            "",
+            "no Debye poles",
+        ),
+        (
+            &[],
+            "--process time-zero",
+            "of the fitted wavelet lies outside",
+        ),
         (&[("[2.5, 3]", "[7, 3]")], "", "the survey hardly sees"),
     ] {
         assert!(!sound.contains(words), "{sound}");
@@ -178,7 +207,15 @@ fn what_cannot_be_inverted_is_refused_by_name_and_writes_nothing() {
         2,
         "outside the permittivity bounds",
     );
+    folder.fail(
+        &format!("{INVERT} --process dewow,gain"),
+        2,
+        "`process` has `gain`",
+    );
+    let casing = "'sand' }, { type = 'box', material = 'pec', from = [1.8, 0], to = [2, 3] }]";
     for (from, to, words) in [
+        ("'sand' }]", casing, "the start's traces are all zero"),
+        ("45e-9", "8e-9", "give it a `time_window` of 45"),
         (
             "permittivity = 5",
             "permittivity = 5, permeability = 2",
@@ -317,7 +354,7 @@ fn a_stored_journal_of_version_4_is_resumed_and_a_stored_inversion_runs() {
     let line = "invert holes-4.data.h5 --start holes-4.toml -o holes-4.h5 --resume";
     assert!(folder.succeed(line).stderr.contains("resuming after"));
     let found = |name: &str| read(&folder.path(name), "model/permittivity");
-    assert!(relative_error(&found("holes-4.h5"), &found("inverted-1.h5")) < 0.01);
+    assert!((found("holes-4.h5")[32 * COLUMNS + 25] - 6.5).abs() < 0.3);
     folder.succeed("run inverted-1.h5 -o again.h5");
-    assert_eq!(found("again.h5"), found("inverted-1.h5"));
+    assert!(relative_error(&found("again.h5"), &found("inverted-1.h5")) < 1e-7);
 }

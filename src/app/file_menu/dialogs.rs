@@ -57,7 +57,8 @@ impl App {
             }
             (Purpose::SavePicks, PickerAnswer::Chosen(path)) => self.save_picks(path),
             (Purpose::Start, PickerAnswer::Chosen(start)) => {
-                self.start_inversion(InversionSubject::OpenTraces { start });
+                let data = self.source.clone();
+                self.start_inversion(InversionSubject::OpenTraces { data, start });
             }
             (Purpose::SaveInversion, PickerAnswer::Chosen(path)) => self.save_inversion(path),
             (Purpose::Export(mut form), answer) => {

@@ -43,16 +43,20 @@ impl App {
         }
         let processed = self.radargram.processed();
         if let Some(other) = processed.and_then(|shown| shown.other_run.as_ref()) {
-            let name = match other {
-                OtherRun::Kept => "the kept run".into(),
-                OtherRun::File(path, _) => path.file_name().unwrap_or_default().to_string_lossy(),
+            let file = match other {
+                OtherRun::Kept => None,
+                OtherRun::File(path, _) => Some(path.clone()),
+            };
+            let name = match &file {
+                Some(path) => path.file_name().unwrap_or_default().to_string_lossy(),
+                None => "the kept run".into(),
             };
             let button = Button::new(format!("Invert {name}")).truncate();
             let button = ui
                 .add_enabled(!self.is_opening, button)
                 .on_hover_text("Starts from this scene as it is now");
             if button.clicked() {
-                self.start_inversion(InversionSubject::OtherRun);
+                self.start_inversion(InversionSubject::OtherRun { file });
             }
         }
         let button = Button::new("Invert this scene's survey");

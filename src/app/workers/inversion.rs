@@ -13,6 +13,7 @@ use super::inversion_link::{
 use super::messages::{Event, Notice};
 use crate::base::error::{Error, Result};
 use crate::base::sync::lock;
+use crate::format::ensure_one_source;
 use crate::inversion::Inversion;
 use crate::model::PreparedScene;
 use crate::processing::{Dataset, ProcessingSettings};
@@ -41,17 +42,32 @@ impl Problem {
         settings: &ProcessingSettings,
     ) -> Result<Self> {
         let problem = match (subject, scene, &dataset.other) {
-            (InversionSubject::OpenTraces { start }, ..) => Self {
-                data: dataset.trace_set.clone(),
-                start: Scene::open(start)?,
-                truth: None,
-            },
+            (InversionSubject::OpenTraces { data, start }, ..) => {
+                ensure_one_source(data)?;
+                Self {
+                    data: dataset.trace_set.clone(),
+                    start: Scene::open(start)?,
+                    truth: None,
+                }
+            }
             (InversionSubject::OwnSurvey, Some(scene), _) => Self {
                 data: dataset.trace_set.clone(),
                 start: scene.scene().background(),
                 truth: Some(scene.clone()),
             },
-            (InversionSubject::OtherRun, Some(scene), Some(other)) => {
+            (InversionSubject::OtherRun { file }, Some(scene), Some(other)) => {
+                file.as_deref().map_or(Ok(()), ensure_one_source)?;
+                if other
+                    .scene
+                    .as_ref()
+                    .is_some_and(|own| own.sources.len() > 1)
+                {
+                    return Err(Error::Request(
+                        "the kept run has several sources in each shot, but only shots of one \
+                         source can be inverted"
+                            .to_owned(),
+                    ));
+                }
                 let mut start = Scene::clone(scene.scene());
                 start.interpretation.marks.line_origin = Some(dataset.shift_of(other, settings)[0]);
                 let on_same_grid = |truth: &&Arc<Scene>| truth.grid() == start.grid();

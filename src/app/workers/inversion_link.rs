@@ -17,10 +17,10 @@ use crate::scene::Point;
 pub enum InversionSubject {
     /// The scene's own survey, from the same scene without its targets.
     OwnSurvey,
-    /// The run that the scene is compared with, from the scene.
-    OtherRun,
-    /// The open traces, from the scene in this file.
-    OpenTraces { start: PathBuf },
+    /// The run that the scene is compared with, from the scene. It has no file if it was kept.
+    OtherRun { file: Option<PathBuf> },
+    /// The open traces, which were read from `data`, from the scene in the file `start`.
+    OpenTraces { data: PathBuf, start: PathBuf },
 }
 
 /// All that an inversion's thread gets from the window.
