@@ -10,6 +10,8 @@ use crate::scene::{FEW_CELLS, bounds};
 
 /// The start is too far off if it misses more than this share of the traces by half a period.
 const MOST_SKIPPED: f64 = 0.1;
+/// It is also too far off if it leaves more than this share of the data's energy unexplained.
+const MOST_START_MISFIT: f64 = 0.8;
 /// A result that leaves more than this share of the data's energy unexplained is doubtful.
 const MOST_MISFIT: f64 = 0.25;
 /// The survey hardly sees a cell whose sensitivity is under this fraction of the median.
@@ -103,19 +105,16 @@ pub(super) fn held_by_bounds(share: f64) -> Option<String> {
     })
 }
 
-/// `lags` are the times by which the data follow the start's traces.
-pub(super) fn start_too_far_off(lags: &[f64], frequency: f64) -> Option<String> {
-    let skipped = lags
-        .iter()
-        .filter(|lag| lag.abs() > 0.5 / frequency)
-        .count();
-    let share = skipped as f64 / lags.len() as f64;
-    (share > MOST_SKIPPED).then(|| {
+/// `share` is that of the traces which the start misses by more than half a period, and `misfit` is
+/// the start's own.
+pub(super) fn start_too_far_off(share: f64, misfit: f64) -> Option<String> {
+    (share > MOST_SKIPPED || misfit > MOST_START_MISFIT).then(|| {
         format!(
             "the start may be too far off: it misses {} of the traces by more than half a period, \
-             so the inversion may match the wrong cycles; bring its velocity closer to that of the \
-             first arrivals",
-            percent(share)
+             and leaves {} of their energy unexplained, so the inversion may match the wrong \
+             cycles; bring its velocity closer to that of the first arrivals",
+            percent(share),
+            percent(misfit.min(1.0))
         )
     })
 }

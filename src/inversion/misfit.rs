@@ -346,32 +346,36 @@ impl Comparison {
                 .zip(&band.gains)
                 .map(|(cross, gain)| cross * gain),
         );
-        self.lag_of_peak(correlation.iter().map(|value| value.norm()))
+        let sizes = correlation.iter().map(|value| value.norm()).enumerate();
+        let greatest = sizes.max_by(|a, b| a.1.total_cmp(&b.1));
+        self.lag(greatest.map_or(0, |(step, _)| step))
     }
 
-    /// For each trace that is not dead, the time by which the data follow the predicted trace.
-    pub fn lags(&self, band: &Band, simulated: &Spectra, fit: &Fit) -> Vec<f64> {
-        let lag = |trace: usize| {
+    /// The share of the traces that the predicted ones miss by more than `reach` seconds. Those
+    /// match far better after a longer shift than after any shorter one.
+    pub fn share_missed(&self, band: &Band, simulated: &Spectra, fit: &Fit, reach: f64) -> f64 {
+        /// A pulse that is one period late still has a side lobe of up to about this correlation.
+        const SIDE_LOBE: f64 = 0.7;
+        let is_missed = |&trace: &usize| {
             let cross = |bin: usize| {
-                (fit.filter[bin] * simulated[trace][bin]).conj()
-                    * self.data[trace][bin]
-                    * band.gains[bin]
+                let predicted = fit.filter[bin] * simulated[trace][bin];
+                predicted.conj() * self.data[trace][bin] * band.gains[bin]
             };
             let correlation = self.synthesis((0..self.bins).map(cross));
-            self.lag_of_peak(correlation.iter().map(|value| value.re))
+            let best_within = |reach: f64| {
+                let steps = (0..correlation.len()).filter(|&step| self.lag(step).abs() <= reach);
+                steps.map(|step| correlation[step].re).fold(0.0, f64::max)
+            };
+            best_within(reach) < SIDE_LOBE * best_within(f64::INFINITY)
         };
-        let traces = (0..simulated.len()).into_par_iter();
-        traces
-            .filter(|&trace| band.weights[trace] > 0.0)
-            .map(lag)
-            .collect()
+        let alive = Vec::from_iter((0..simulated.len()).filter(|&trace| band.weights[trace] > 0.0));
+        alive.par_iter().copied().filter(is_missed).count() as f64 / alive.len() as f64
     }
 
-    /// The second half of a circular correlation has the negative lags.
-    fn lag_of_peak(&self, correlation: impl Iterator<Item = f64>) -> f64 {
+    /// The time in seconds that a step of a circular correlation stands for. Its second half has the
+    /// negative lags.
+    fn lag(&self, step: usize) -> f64 {
         let len = self.forward.len();
-        let greatest = correlation.enumerate().max_by(|a, b| a.1.total_cmp(&b.1));
-        let step = greatest.map_or(0, |(step, _)| step);
         (((step + len / 2) % len) as f64 - (len / 2) as f64) * self.time_step
     }
 

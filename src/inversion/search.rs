@@ -119,16 +119,16 @@ impl Inversion {
         };
         objective.start_misfit = current.fit.misfit;
         let sensitivity = objective.sensitivity(&band, &current)?;
-        let lags = objective
-            .comparison
-            .lags(&band, &current.simulated, &current.fit);
+        let half_period = 0.5 / observed.frequency;
+        let Evaluation { simulated, fit, .. } = &current;
+        let missed = (objective.comparison).share_missed(&band, simulated, fit, half_period);
         let warnings = [
             doubts::traces_left_out(&observed),
             short_window,
             doubts::poles_not_kept(&start),
             doubts::grid_too_coarse(&start, highest),
             doubts::other_frequency(&start, &observed),
-            doubts::start_too_far_off(&lags, observed.frequency),
+            doubts::start_too_far_off(missed, fit.misfit),
             doubts::common_offset(&observed),
             doubts::unseen_cells(&sensitivity, &objective.unknowns),
         ];
