@@ -47,8 +47,9 @@ impl SceneFile {
         let file = ::toml::Value::from(&*name);
         text += &format!("\n[[shapes]]\ntype = \"map\"\nfile = {file}\n");
         let folder = folder_of(path);
+        let source_name = format!("the scene in {}", path.display());
         Ok(Self {
-            scene: Scene::from_text(&path.display().to_string(), text.as_bytes(), folder)?,
+            scene: Scene::from_text(&source_name, text.as_bytes(), folder)?,
             text: Some(text),
             folder: folder.to_owned(),
         })
