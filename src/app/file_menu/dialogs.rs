@@ -4,7 +4,8 @@ use egui::Context;
 
 use super::save::with_scene_extension;
 use crate::app::files::{
-    Dialog, Intent, Picker, PickerAnswer, Purpose, UnsavedAnswer, ask_about_unsaved, show_modal,
+    Dialog, Intent, Picker, PickerAnswer, Purpose, UnsavedAnswer, ask_about_inversion,
+    ask_about_unsaved, show_modal,
 };
 use crate::app::state::App;
 use crate::app::workers::{InversionSubject, OtherRun, ProcessingRequest};
@@ -19,6 +20,7 @@ impl App {
     pub(in crate::app) fn dialog_ui(&mut self, context: &Context) {
         match self.files.dialog.take() {
             Some(Dialog::Unsaved(intent)) => self.unsaved_dialog(context, intent),
+            Some(Dialog::UnsavedInversion) => self.unsaved_inversion_dialog(context),
             Some(Dialog::Picker(picker)) => self.picker_dialog(context, picker),
             Some(Dialog::Export(form)) => self.export_dialog(context, form),
             None => {}
@@ -33,6 +35,21 @@ impl App {
             None => self.files.dialog = Some(Dialog::Unsaved(intent)),
             Some(UnsavedAnswer::Save) => self.save_then(context, Some(intent)),
             Some(UnsavedAnswer::Discard) => self.proceed(context, intent),
+            Some(UnsavedAnswer::Cancel) => {}
+        }
+    }
+
+    fn unsaved_inversion_dialog(&mut self, context: &Context) {
+        match show_modal(context, UnsavedAnswer::Cancel, ask_about_inversion) {
+            None => self.files.dialog = Some(Dialog::UnsavedInversion),
+            Some(UnsavedAnswer::Save) => {
+                // Another iteration would leave the file out of date.
+                if let Some(inversion) = &mut self.inversion {
+                    inversion.set_paused(true);
+                }
+                self.choose_file_for_inversion();
+            }
+            Some(UnsavedAnswer::Discard) => self.quit(context),
             Some(UnsavedAnswer::Cancel) => {}
         }
     }

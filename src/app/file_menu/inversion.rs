@@ -7,6 +7,12 @@ use crate::app::state::App;
 use crate::format::refuse_to_overwrite;
 
 impl App {
+    /// Whether an inversion has found a ground that is in no file.
+    pub(super) fn has_unsaved_inversion(&self) -> bool {
+        let picture = self.inversion.as_ref().and_then(|one| one.picture.as_ref());
+        picture.is_some_and(|picture| picture.progress.is_unsaved)
+    }
+
     pub(in crate::app) fn choose_file_for_inversion(&mut self) {
         let picker = Picker::suggesting(Purpose::SaveInversion, &self.beside_source("inverted.h5"));
         self.files.dialog = Some(Dialog::Picker(picker));

@@ -1,4 +1,4 @@
-//! Opening, reloading and quitting, none of which loses unsaved edits without asking.
+//! Opening, reloading and quitting, none of which loses unsaved work without asking.
 
 use std::path::PathBuf;
 
@@ -24,7 +24,8 @@ impl App {
         }
     }
 
-    /// Carries out the intent, whether or not there are unsaved edits.
+    /// Carries out the intent, whether or not there are unsaved edits. Quitting would lose an
+    /// inversion too, so it asks about that first.
     pub(super) fn proceed(&mut self, context: &Context, intent: Intent) {
         match intent {
             Intent::Open(path) => {
@@ -36,20 +37,27 @@ impl App {
                     self.revision,
                 );
             }
-            Intent::Quit => {
-                self.files.is_quitting = true;
-                context.send_viewport_cmd(ViewportCommand::Close);
+            Intent::Quit if self.has_unsaved_inversion() => {
+                self.files.dialog = Some(Dialog::UnsavedInversion);
             }
+            Intent::Quit => self.quit(context),
         }
     }
 
-    /// If the window is being closed with unsaved edits, keeps it open and asks about them.
+    /// Closes the window without asking anything more.
+    pub(super) fn quit(&mut self, context: &Context) {
+        self.files.is_quitting = true;
+        context.send_viewport_cmd(ViewportCommand::Close);
+    }
+
+    /// If the window is being closed with unsaved work, keeps it open and asks about that.
     pub(in crate::app) fn guard_closing(&mut self, context: &Context) {
         let is_closing = context.input(|input| input.viewport().close_requested());
-        if is_closing && self.is_unsaved() && !self.files.is_quitting {
+        let would_lose_work = self.is_unsaved() || self.has_unsaved_inversion();
+        if is_closing && would_lose_work && !self.files.is_quitting {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             context.send_viewport_cmd(ViewportCommand::Minimized(false));
-            self.files.dialog = Some(Dialog::Unsaved(Intent::Quit));
+            self.ask_or_proceed(context, Intent::Quit);
         }
     }
 

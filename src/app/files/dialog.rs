@@ -1,4 +1,4 @@
-//! The kinds of dialog, the frame that they share, and the question about unsaved edits.
+//! The kinds of dialog, the frame that they share, and the questions about unsaved work.
 
 use std::path::Path;
 
@@ -15,6 +15,8 @@ const WIDTH: f32 = 500.0;
 pub enum Dialog {
     /// Asks whether to save the edits before the intent is carried out.
     Unsaved(Intent),
+    /// Asks whether to save the inversion instead of quitting.
+    UnsavedInversion,
     Picker(Picker),
     Export(ExportForm),
 }
@@ -40,7 +42,7 @@ pub fn show_modal<Answer>(
     }
 }
 
-/// What the user wants done with unsaved edits.
+/// What the user wants done with unsaved work.
 #[derive(Clone, Copy)]
 pub enum UnsavedAnswer {
     Save,
@@ -53,12 +55,23 @@ pub fn ask_about_unsaved(ui: &mut Ui, source: &Path) -> Option<UnsavedAnswer> {
     let name = source.file_name().unwrap_or_default().display();
     ui.heading("Save the changes?");
     ui.label(format!("Your changes to {name} have not been saved."));
+    answer_buttons(ui, "Save them", "Discard them")
+}
+
+/// Asks what to do with an inversion that quitting would lose. Returns the answer once there is one.
+pub fn ask_about_inversion(ui: &mut Ui) -> Option<UnsavedAnswer> {
+    ui.heading("Keep the inversion?");
+    ui.label("The ground that the inversion has found has not been saved.");
+    answer_buttons(ui, "Keep it first…", "Discard it and quit")
+}
+
+fn answer_buttons(ui: &mut Ui, save: &str, discard: &str) -> Option<UnsavedAnswer> {
     let mut answer = None;
     ui.horizontal(|ui| {
-        if ui.button("Save them").clicked() {
+        if ui.button(save).clicked() {
             answer = Some(UnsavedAnswer::Save);
         }
-        if ui.button("Discard them").clicked() {
+        if ui.button(discard).clicked() {
             answer = Some(UnsavedAnswer::Discard);
         }
         if ui.button("Cancel").clicked() {

@@ -10,7 +10,9 @@ mod recent;
 mod state;
 mod watch;
 
-pub(super) use dialog::{Dialog, UnsavedAnswer, ask_about_unsaved, show_modal};
+pub(super) use dialog::{
+    Dialog, UnsavedAnswer, ask_about_inversion, ask_about_unsaved, show_modal,
+};
 pub(super) use export_form::ExportForm;
 pub(super) use intent::{Intent, LoadKind};
 pub(super) use picker::{Picker, PickerAnswer, Purpose};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::accesskit::Role;
-use egui::{Key, Modifiers, Pos2};
+use egui::{Key, Modifiers, Pos2, ViewportEvent, ViewportId};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
@@ -242,6 +242,14 @@ impl egui::DroppedFile for DroppedFile {
 pub fn drop_file(window: &mut Window, path: &Path) {
     let file = Arc::new(DroppedFile(path.to_owned()));
     window.input_mut().dropped_files.push(file);
+    window.run_steps(3);
+}
+
+/// Does what the close button in the window's title bar does.
+pub fn ask_to_close(window: &mut Window) {
+    let viewports = &mut window.input_mut().viewports;
+    let root = viewports.entry(ViewportId::ROOT).or_default();
+    root.events.push(ViewportEvent::Close);
     window.run_steps(3);
 }
 

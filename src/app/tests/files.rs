@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use egui::{Key, Modifiers, ViewportEvent, ViewportId};
+use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 
 use super::driver::{
-    Window, choose, click, drop_file, enter_number, is_wave_coloured, pause, playback, scene,
+    ask_to_close, choose, click, drop_file, enter_number, is_wave_coloured, pause, playback, scene,
     start, wait, wait_for_failure, wait_for_playback, wait_for_scan,
 };
 use super::echoes::{bscan, strongest};
@@ -99,14 +99,6 @@ fn a_dropped_file_does_not_replace_a_dialog() {
         Some(Dialog::Picker(_))
     ));
     window.get_by_label_contains("site.toml was not opened");
-}
-
-/// Does what the close button in the window's title bar does.
-fn ask_to_close(window: &mut Window) {
-    let viewports = &mut window.input_mut().viewports;
-    let root = viewports.entry(ViewportId::ROOT).or_default();
-    root.events.push(ViewportEvent::Close);
-    window.run_steps(3);
 }
 
 #[test]

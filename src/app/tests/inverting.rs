@@ -3,8 +3,8 @@
 use egui_kittest::kittest::Queryable;
 
 use super::driver::{
-    Window, choose, click, drag, enter_number, on_radargram, open, open_by_dialog, photograph,
-    scene, type_path, wait, wait_for_failure, wait_for_scan,
+    Window, ask_to_close, choose, click, drag, enter_number, on_radargram, open, open_by_dialog,
+    photograph, scene, type_path, wait, wait_for_failure, wait_for_scan,
 };
 use super::scenes::{SiteFile, last_pipe};
 use crate::app::state::App;
@@ -122,6 +122,43 @@ fn open_traces_are_inverted_from_a_start_and_cancelled() {
     assert!(std::fs::read(&data).unwrap() == before);
     click(&mut window, "Cancel it");
     assert!(window.state().inversion.is_none());
+}
+
+#[test]
+fn quitting_asks_about_an_inversion_until_its_latest_ground_is_kept() {
+    let site = SiteFile::new();
+    let is_unsaved = |app: &App| progress(app).is_some_and(|progress| progress.is_unsaved);
+    let mut window = tomography();
+    enter_number(&mut window, "Iterations a band", "1000");
+    click(&mut window, "Invert this scene's survey");
+    wait(&mut window, "an iteration", is_unsaved);
+    ask_to_close(&mut window);
+    photograph(&mut window, "quitting-an-inversion");
+    click(&mut window, "Cancel");
+    assert!(!window.state().files.is_quitting);
+
+    let kept = site.beside("found.h5");
+    choose(&mut window, "File", "Quit");
+    click(&mut window, "Keep it first…");
+    type_path(&mut window, &kept);
+    click(&mut window, "Save here");
+    wait(&mut window, "the file", |app| !is_unsaved(app));
+    Scene::load(&kept).unwrap();
+    assert!(!window.state().files.is_quitting);
+    ask_to_close(&mut window);
+    assert!(!window.state().files.has_dialog());
+
+    // With unsaved edits as well, it asks about each in turn.
+    click(&mut window, "Resume it");
+    wait(&mut window, "another iteration", is_unsaved);
+    let document = window.state_mut().document.as_mut().unwrap();
+    document.edit(|scene| scene.title = "Edited".to_owned());
+    window.run_steps(2);
+    ask_to_close(&mut window);
+    click(&mut window, "Discard them");
+    assert!(!window.state().files.is_quitting);
+    click(&mut window, "Discard it and quit");
+    assert!(window.state().files.is_quitting);
 }
 
 #[test]

@@ -96,6 +96,8 @@ struct Running<'a> {
     /// The data after their processing, which set the scale of both radargrams.
     observed: TraceSet,
     stage: InversionStage,
+    /// The inversion's progress when it was last saved.
+    saved_progress: f64,
     request: &'a InversionRequest,
     window: &'a WindowSender,
 }
@@ -166,6 +168,7 @@ impl<'a> Running<'a> {
             setting: Arc::new(setting),
             observed,
             stage: InversionStage::Running,
+            saved_progress: 0.0,
             request,
             window,
         })
@@ -211,6 +214,7 @@ impl<'a> Running<'a> {
             InversionCommand::Resume => self.stage = InversionStage::Running,
             InversionCommand::Save(path) => {
                 self.inversion.save(&path)?;
+                self.saved_progress = self.inversion.progress();
                 self.window.send(Event::Notice(Notice::Saved(path)));
             }
         }
@@ -223,6 +227,7 @@ impl<'a> Running<'a> {
             setting: self.setting.clone(),
             stage: self.stage,
             fraction: inversion.progress() as f32,
+            is_unsaved: inversion.progress() > self.saved_progress,
             found: inversion.maps(),
             predicted: balanced_radargram(&inversion.predicted(), &self.observed),
             history: inversion.history().to_vec(),
