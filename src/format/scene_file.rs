@@ -46,12 +46,10 @@ impl SceneFile {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let file = ::toml::Value::from(&*name);
         text += &format!("\n[[shapes]]\ntype = \"map\"\nfile = {file}\n");
-        let folder = folder_of(path);
-        let source_name = format!("the scene in {}", path.display());
         Ok(Self {
-            scene: Scene::from_text(&source_name, text.as_bytes(), folder)?,
+            scene: Scene::from_text_in_result(text.as_bytes(), path)?,
             text: Some(text),
-            folder: folder.to_owned(),
+            folder: folder_of(path).to_owned(),
         })
     }
 
@@ -107,6 +105,12 @@ impl Scene {
             text,
         });
         toml::read(&source, folder).finish()
+    }
+
+    /// Reads the TOML of a scene that is stored in the result at `path`.
+    pub(super) fn from_text_in_result(bytes: &[u8], path: &Path) -> Result<Self> {
+        let name = format!("the scene in {}", path.display());
+        Self::from_text(&name, bytes, folder_of(path))
     }
 
     /// Reads the text of a gprMax model as if it were the file at `path`.

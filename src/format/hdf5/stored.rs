@@ -12,7 +12,6 @@ use super::open::{open, unreadable};
 use super::read_traces::read_traces;
 use crate::base::error::Result;
 use crate::base::precision::Precision;
-use crate::format::paths::folder_of;
 use crate::scene::Scene;
 use crate::traces::{Output, Radargram, Recording, Shard, TraceSet};
 
@@ -166,8 +165,7 @@ fn rebuild_scene(
     traces: Option<&TraceSet>,
     shard: Shard,
 ) -> Result<Scene> {
-    let name = format!("the scene in {}", path.display());
-    let mut scene = Scene::from_text(&name, text.as_bytes(), folder_of(path))?;
+    let mut scene = Scene::from_text_in_result(text.as_bytes(), path)?;
     scene.inputs.insert(0, path.to_owned());
     if traces.is_some_and(|traces| !has_shape_of(traces, &scene, shard)) {
         let why = "its traces are not those of the scene that it holds";
