@@ -7,7 +7,7 @@ use crate::app::state::App;
 use crate::format::refuse_to_overwrite;
 
 impl App {
-    /// Whether an inversion has found a ground that is in no file.
+    /// Whether there is an inversion whose latest maps have not been saved.
     pub(super) fn has_unsaved_inversion(&self) -> bool {
         let picture = self.inversion.as_ref().and_then(|one| one.picture.as_ref());
         picture.is_some_and(|picture| picture.progress.is_unsaved)

@@ -24,8 +24,8 @@ impl App {
         }
     }
 
-    /// Carries out the intent, whether or not there are unsaved edits. Quitting would lose an
-    /// inversion too, so it asks about that first.
+    /// Carries out the intent, whether or not there are unsaved edits. Before it quits, it asks
+    /// about an unsaved inversion.
     pub(super) fn proceed(&mut self, context: &Context, intent: Intent) {
         match intent {
             Intent::Open(path) => {

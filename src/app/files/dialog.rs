@@ -61,7 +61,7 @@ pub fn ask_about_unsaved(ui: &mut Ui, source: &Path) -> Option<UnsavedAnswer> {
 /// Asks what to do with an inversion that quitting would lose. Returns the answer once there is one.
 pub fn ask_about_inversion(ui: &mut Ui) -> Option<UnsavedAnswer> {
     ui.heading("Keep the inversion?");
-    ui.label("The ground that the inversion has found has not been saved.");
+    ui.label("The inversion's latest maps have not been saved.");
     answer_buttons(ui, "Keep it first…", "Discard it and quit")
 }
 

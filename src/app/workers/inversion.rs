@@ -96,7 +96,7 @@ struct Running<'a> {
     /// The data after their processing, which set the scale of both radargrams.
     observed: TraceSet,
     stage: InversionStage,
-    /// The inversion's progress when it was last saved.
+    /// The fraction of the iterations that were done at the last save, or 0 before any.
     saved_progress: f64,
     request: &'a InversionRequest,
     window: &'a WindowSender,

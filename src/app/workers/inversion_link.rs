@@ -87,7 +87,7 @@ pub struct InversionProgress {
     pub stage: InversionStage,
     /// The fraction of the iterations that are done.
     pub fraction: f32,
-    /// Whether it has iterated since it began, or since it was last saved.
+    /// Whether there are iterations whose result has not been saved.
     pub is_unsaved: bool,
     /// The permittivity and the conductivity so far.
     pub found: [Vec<f64>; 2],
